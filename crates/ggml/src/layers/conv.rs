@@ -1,0 +1,98 @@
+use ggml_sys::*;
+
+use crate::memory::Region;
+use crate::tuned::PANEL;
+use crate::tuned::product::Shape;
+use crate::tuned::rows::Operand;
+use crate::{Activation, Arena, Graph, Linear, Tensor, Then};
+
+/// A causal convolution along time. Its one matrix runs `[outputs][taps][inputs of the group]`.
+#[derive(Clone)]
+pub struct Conv1d {
+    pub linear: Linear,
+    pub taps: usize,
+    pub dilation: usize,
+    /// With more than one group, each has a multiple of 32 outputs.
+    pub groups: usize,
+}
+
+impl Conv1d {
+    /// How many earlier rows an output row depends on.
+    pub fn context(&self) -> usize {
+        (self.taps - 1) * self.dilation
+    }
+
+    /// Reserves room for the input rows that a stream carries from one piece to the next.
+    pub fn tail(&self, arena: &mut Arena, batch: usize) -> Tail {
+        let channels = self.linear.matrices[0].layout.depth / self.taps * self.groups;
+        Tail(arena.reserve(channels * self.context() * batch * size_of::<f32>()))
+    }
+}
+
+/// The last rows that a convolution was given.
+#[derive(Clone)]
+pub struct Tail(Region);
+
+/// How a convolution's input continues a stream. The default is a whole signal, with zeros before it.
+#[derive(Clone, Copy, Default)]
+pub struct Carry<'a> {
+    pub from: Option<&'a Tail>,
+    pub into: Option<&'a Tail>,
+}
+
+impl<'a> Carry<'a> {
+    /// Reads a tail and then replaces it.
+    pub fn through(tail: &'a Tail) -> Self {
+        Self { from: Some(tail), into: Some(tail) }
+    }
+}
+
+impl Graph {
+    /// Convolves `first(x)`, where `x` is `[channels, time, batch]`. The result is as long as `x`.
+    pub fn conv1d(&self, x: Tensor, first: Activation, conv: &Conv1d, carry: Carry, then: Then) -> Tensor {
+        let [channels, time, batch, _] = x.shape();
+        let (context, layout) = (conv.context(), conv.linear.matrices[0].layout);
+        assert!(conv.groups == 1 || (layout.outputs / conv.groups).is_multiple_of(PANEL), "the groups are too narrow");
+        let tail = |tail: &Tail| self.stored(&tail.0, GGML_TYPE_F32, &[channels, context, batch]);
+        let earlier = carry.from.filter(|_| context > 0).map(tail);
+        let extend = || match earlier {
+            Some(earlier) => self.concat(earlier, x, 1),
+            None if context > 0 => self.pad_before(x, context),
+            None => self.contiguous(x),
+        };
+
+        let y = if self.device.tuning().is_some() {
+            let float = layout.float.expect("a convolution's weights are floating point");
+            let operand =
+                self.operand(x, earlier, Operand { float, function: self.function(first, channels), context });
+            let (inputs, group_outputs) = (channels / conv.groups, layout.outputs / conv.groups);
+            let shape = Shape { inputs, group_outputs, taps: conv.taps, dilation: conv.dilation, rows: time, batch };
+            self.tuned_product(&conv.linear, vec![operand], shape, then)
+        } else {
+            self.finish(self.convolve(self.activate(extend(), first, true), conv), &conv.linear, then)
+        };
+
+        if let Some(into) = carry.into.filter(|_| context > 0) {
+            let seen = if time >= context { x } else { extend() };
+            let last = self.slice(seen, 1, seen.shape()[1] - context..seen.shape()[1]);
+            self.node(unsafe { ggml_cpy(self.context.0, self.raw(last), self.raw(tail(into))) });
+        }
+        y
+    }
+
+    /// One product over a copy of each output's window. `x` is contiguous and includes the context.
+    fn convolve(&self, x: Tensor, conv: &Conv1d) -> Tensor {
+        let [channels, length, batch, _] = x.shape();
+        let (inputs, row_bytes) = (channels / conv.groups, x.strides[1]);
+        // The batch is treated as one long signal; the rows that straddle two items are dropped below.
+        let rows = length * batch - conv.context();
+        let strides = [conv.dilation * row_bytes, row_bytes, inputs * x.strides[0]];
+        let windows = self.view(x, [inputs, conv.taps, rows, conv.groups], strides, 0);
+        let windows = self.reshape(self.apply(ggml_cont, windows), &[inputs * conv.taps, rows, conv.groups]);
+        let y = self.product(self.matrix(&conv.linear.matrices[0], conv.groups), windows);
+        let (outputs, time) = (y.shape()[0], length - conv.context());
+        let y =
+            self.view(y, [outputs, conv.groups, time, batch], [y.strides[2], y.strides[1], length * y.strides[1]], 0);
+        self.reshape(y, &[outputs * conv.groups, time, batch])
+    }
+}

@@ -1,0 +1,163 @@
+//! 8-bit products. The values are Q8_0's, one scale per 32, in an order that dot-product instructions can read.
+
+use ggml_sys::ggml_tensor;
+use half::f16;
+
+use super::simd::Simd;
+use super::{Kernel, PANEL, row};
+
+pub const BLOCK: usize = 32;
+/// A panel's share of one block: eight groups of four weights a column, offset by 128, then an F16 scale a column.
+const WEIGHT_BLOCK_BYTES: usize = PANEL * (BLOCK + 2);
+const LINE: usize = 64;
+
+#[repr(C)]
+pub struct ActivationBlock {
+    values: [i8; BLOCK],
+    scale: f32,
+    /// −128 times the sum of the values.
+    correction: i32,
+}
+
+pub fn panel_bytes(inputs: usize) -> usize {
+    inputs / BLOCK * WEIGHT_BLOCK_BYTES
+}
+
+/// A block's scale and values, as Q8_0 defines them.
+pub fn quantize_block(values: &[f32]) -> (f16, [i8; BLOCK]) {
+    let scale = values.iter().fold(0.0f32, |largest, value| largest.max(value.abs())) / 127.0;
+    let inverse = if scale > 0.0 { 1.0 / scale } else { 0.0 };
+    let round = |value: f32| (value + 0.5f32.copysign(value)) as i8;
+    (f16::from_f32(scale), std::array::from_fn(|i| round(values[i] * inverse).max(-127)))
+}
+
+/// Packs up to [`PANEL`] rows of `inputs` weights.
+pub fn pack_panel(weights: &[f32], inputs: usize, panel: &mut [u8]) {
+    for (column, weights) in weights.chunks(inputs).enumerate() {
+        for (weights, block) in weights.chunks(BLOCK).zip(panel.chunks_mut(WEIGHT_BLOCK_BYTES)) {
+            let (scale, values) = quantize_block(weights);
+            for (group, values) in values.map(|value| value as u8 ^ 0x80).chunks(4).enumerate() {
+                block[(group * PANEL + column) * 4..][..4].copy_from_slice(values);
+            }
+            block[PANEL * BLOCK + 2 * column..][..2].copy_from_slice(&scale.to_le_bytes());
+        }
+    }
+}
+
+/// Turns F32 rows into rows of [`ActivationBlock`].
+pub struct Quantize {
+    pub rows: usize,
+}
+
+impl Quantize {
+    const TASK_ROWS: usize = 16;
+}
+
+impl Kernel for Quantize {
+    fn tasks(&self) -> usize {
+        self.rows.div_ceil(Self::TASK_ROWS)
+    }
+
+    #[inline(always)]
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
+        let x = &*node.src[0];
+        for index in task * Self::TASK_ROWS..self.rows.min((task + 1) * Self::TASK_ROWS) {
+            let (from, to) = (row::<f32>(x, index, 0, 0), row::<ActivationBlock>(node, index, 0, 0));
+            for block in 0..x.ne[0] as usize / BLOCK {
+                let (from, to) = (from.add(block * BLOCK), &mut *to.add(block));
+                let mut largest = S::abs(S::load(from));
+                for at in (S::LANES..BLOCK).step_by(S::LANES) {
+                    largest = S::max(largest, S::abs(S::load(from.add(at))));
+                }
+                let largest = S::largest(largest);
+                let inverse = S::splat(127.0 / largest.max(1e-30));
+                let mut sum = S::splat(0.0);
+                for at in (0..BLOCK).step_by(S::LANES) {
+                    let values = S::round(S::mul(S::load(from.add(at)), inverse));
+                    S::store_i8(to.values.as_mut_ptr().add(at), values);
+                    sum = S::add(sum, values);
+                }
+                to.scale = largest * (1.0 / 127.0);
+                to.correction = S::sum(sum) as i32 * -128;
+            }
+        }
+    }
+}
+
+/// Some rows of activations against one panel.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub activations: *const ActivationBlock,
+    pub blocks: usize,
+    pub panel: *const u8,
+    /// Where to fetch from for the next panel, and how many cache lines of it with each block.
+    pub upcoming: *const u8,
+    pub upcoming_lines: usize,
+    /// Receives [`PANEL`] values a row.
+    pub out: *mut f32,
+}
+
+impl Tile {
+    /// The lines to fetch with each block so that `tiles` tiles bring in a whole panel.
+    pub fn lines_for(tiles: usize) -> usize {
+        (WEIGHT_BLOCK_BYTES / LINE).div_ceil(tiles)
+    }
+
+    pub fn bytes_fetched(&self) -> usize {
+        self.blocks * self.upcoming_lines * LINE
+    }
+
+    #[inline(always)]
+    pub unsafe fn multiply<S: Simd>(self, rows: usize) {
+        match rows {
+            6 if S::Q8_ROWS >= 6 => self.fixed::<S, 6>(),
+            5 if S::Q8_ROWS >= 5 => self.fixed::<S, 5>(),
+            4 => self.fixed::<S, 4>(),
+            3 => self.fixed::<S, 3>(),
+            2 => self.fixed::<S, 2>(),
+            _ => self.fixed::<S, 1>(),
+        }
+    }
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop)] // Indexed loops over fixed arrays are what unrolls into registers.
+    unsafe fn fixed<S: Simd, const ROWS: usize>(self) {
+        for column in (0..PANEL).step_by(2 * S::LANES) {
+            let mut totals = [[S::splat(0.0); 2]; ROWS];
+            let mut upcoming = self.upcoming;
+            for block in 0..self.blocks {
+                let weights = self.panel.add(block * WEIGHT_BLOCK_BYTES);
+                let activations = self.activations.add(block);
+                for _ in 0..self.upcoming_lines {
+                    S::prefetch(upcoming);
+                    upcoming = upcoming.wrapping_add(LINE);
+                }
+                let mut sums = [[S::splat_int(0); 2]; ROWS];
+                for r in 0..ROWS {
+                    sums[r] = [S::first_sum((*activations.add(r * self.blocks)).correction); 2];
+                }
+                for group in 0..BLOCK / 4 {
+                    let weights = weights.add((group * PANEL + column) * 4);
+                    let weights = [S::load_int(weights), S::load_int(weights.add(S::LANES * 4))];
+                    for r in 0..ROWS {
+                        let four = S::splat_int(activations.add(r * self.blocks).cast::<i32>().add(group).read());
+                        sums[r] = [S::dot_i8(sums[r][0], weights[0], four), S::dot_i8(sums[r][1], weights[1], four)];
+                    }
+                }
+                let scales = weights.add(PANEL * BLOCK).cast::<u16>().add(column);
+                let scales = [S::load_f16(scales), S::load_f16(scales.add(S::LANES))];
+                for r in 0..ROWS {
+                    let scale = S::splat((*activations.add(r * self.blocks)).scale);
+                    for v in 0..2 {
+                        totals[r][v] = S::fma(S::to_float(sums[r][v]), S::mul(scale, scales[v]), totals[r][v]);
+                    }
+                }
+            }
+            for r in 0..ROWS {
+                for v in 0..2 {
+                    S::store(self.out.add(r * PANEL + column + v * S::LANES), totals[r][v]);
+                }
+            }
+        }
+    }
+}
