@@ -1,0 +1,105 @@
+//! Loudness as ITU-R BS.1770 measures it.
+
+use ebur128::{EbuR128, Mode};
+use serde::{Deserialize, Serialize};
+
+use crate::{Limiter, amplitude};
+
+/// The standard's measuring block.
+const BLOCK_SECONDS: f64 = 0.4;
+/// The standard's absolute gate.
+const SILENCE_LUFS: f64 = -70.0;
+const CLOSE_ENOUGH_LU: f64 = 0.2;
+const MAX_PASSES: usize = 3;
+
+/// How loud a recording is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Loudness {
+    /// Integrated loudness; `None` for silence.
+    pub lufs: Option<f64>,
+    /// The true peak, which counts peaks between samples, as an amplitude.
+    pub peak: f32,
+}
+
+impl Loudness {
+    /// Measures a whole recording.
+    pub fn of(samples: &[f32], rate: u32) -> Self {
+        let mut meter = LoudnessMeter::new(rate);
+        meter.push(samples);
+        meter.loudness()
+    }
+
+    /// The factor that brings the recording to `lufs`; 1 for silence.
+    pub fn gain_to(&self, lufs: f64) -> f32 {
+        self.lufs.map_or(1.0, |measured| amplitude(lufs - measured))
+    }
+}
+
+/// Measures a stream of any length in constant memory.
+pub struct LoudnessMeter {
+    meter: EbuR128,
+    samples: u64,
+}
+
+impl LoudnessMeter {
+    /// # Panics
+    /// If `rate` is not an audio rate (16 Hz to 2.8 MHz).
+    pub fn new(rate: u32) -> Self {
+        let meter = EbuR128::new(1, rate, Mode::I | Mode::HISTOGRAM | Mode::TRUE_PEAK).expect("an audio rate");
+        Self { meter, samples: 0 }
+    }
+
+    /// Takes more input.
+    pub fn push(&mut self, samples: &[f32]) {
+        self.meter.add_frames_f32(samples).expect("mono samples are always whole frames");
+        self.samples += samples.len() as u64;
+    }
+
+    /// The loudness of everything so far.
+    pub fn loudness(&self) -> Loudness {
+        let seconds = self.samples as f64 / f64::from(self.meter.rate());
+        // A single word can be shorter than a block: measure the block, and discount its empty part.
+        let lufs = if seconds < BLOCK_SECONDS {
+            self.meter.loudness_momentary().map(|lufs| lufs + 10.0 * (BLOCK_SECONDS / seconds).log10())
+        } else {
+            self.meter.loudness_global()
+        };
+        Loudness {
+            lufs: lufs.ok().filter(|&lufs| lufs > SILENCE_LUFS),
+            peak: self.meter.true_peak(0).unwrap_or_default() as f32,
+        }
+    }
+}
+
+/// A loudness to reach, and a level that no peak may pass.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub lufs: f64,
+    /// The highest true peak, in decibels relative to full scale.
+    pub ceiling_db: f64,
+}
+
+impl Target {
+    /// A comfortable level for speech on its own.
+    pub const SPEECH: Self = Self { lufs: -18.0, ceiling_db: -1.0 };
+    /// What podcast platforms ask for.
+    pub const PODCAST: Self = Self { lufs: -16.0, ceiling_db: -1.5 };
+    /// Inside ACX's limits: RMS from −23 to −18 dB, and peaks under −3 dB.
+    pub const AUDIOBOOK: Self = Self { lufs: -20.0, ceiling_db: -3.2 };
+}
+
+/// Brings a recording to the target's loudness, limiting the peaks that would pass its ceiling. Silence stays silent.
+pub fn normalize(samples: &mut [f32], rate: u32, target: Target) {
+    // Limiting takes some loudness away, which a further pass gives back.
+    for pass in 0..MAX_PASSES {
+        let loudness = Loudness::of(samples, rate);
+        let Some(lufs) = loudness.lufs else { return };
+        if pass > 0 && (lufs - target.lufs).abs() < CLOSE_ENOUGH_LU {
+            return;
+        }
+        let mut limiter = Limiter::new(rate, loudness.gain_to(target.lufs), target.ceiling_db);
+        let mut limited = limiter.push(samples);
+        limited.extend(limiter.finish());
+        samples.copy_from_slice(&limited);
+    }
+}
