@@ -1,5 +1,3 @@
-use std::io;
-
 /// What can go wrong on a device.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -11,8 +9,6 @@ pub enum Error {
     Compute { device: String, status: i32 },
     #[error("cancelled")]
     Cancelled,
-    #[error("could not use the cache: {0}")]
-    Cache(#[from] io::Error),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

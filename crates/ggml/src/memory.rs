@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use ggml_sys::*;
 use memmap2::{MmapMut, MmapOptions};
@@ -57,9 +58,11 @@ impl Arena {
     pub fn open(&self, path: &Path) -> Result<bool> {
         let file = File::open(path).ok().filter(|file| file.metadata().is_ok_and(|m| m.len() == self.bytes as u64));
         // Cache files are only ever replaced by renaming, so a mapped one does not change.
-        let Some(map) = file.and_then(|file| unsafe { MmapOptions::new().map_copy(&file) }.ok()) else {
+        let Some(map) = file.as_ref().and_then(|file| unsafe { MmapOptions::new().map_copy(file) }.ok()) else {
             return Ok(false);
         };
+        // Its time then says when it was last used, for whoever trims the folder.
+        file.map(|file| file.set_modified(SystemTime::now()));
         self.adopt(map)?;
         Ok(true)
     }

@@ -12,11 +12,14 @@ pub struct Conv1d {
     pub linear: Linear,
     pub taps: usize,
     pub dilation: usize,
-    /// With more than one group, each has a multiple of 32 outputs.
+    /// With more than one group, each has a multiple of [`Conv1d::GROUP_STEP`] outputs.
     pub groups: usize,
 }
 
 impl Conv1d {
+    /// What the width of a group must be a multiple of.
+    pub const GROUP_STEP: usize = PANEL;
+
     /// How many earlier rows an output row depends on.
     pub fn context(&self) -> usize {
         (self.taps - 1) * self.dilation
@@ -78,6 +81,12 @@ impl Graph {
             self.node(unsafe { ggml_cpy(self.context.0, self.raw(last), self.raw(tail(into))) });
         }
         y
+    }
+
+    /// A convolution whose context is the rows after, not before. `x` ends with them, so the result is shorter.
+    pub fn conv1d_ahead(&self, x: Tensor, conv: &Conv1d, activation: Activation) -> Tensor {
+        let y = self.conv1d(x, Activation::Identity, conv, Carry::default(), Then::activate(activation));
+        self.slice(y, 1, conv.context()..y.shape()[1])
     }
 
     /// One product over a copy of each output's window. `x` is contiguous and includes the context.

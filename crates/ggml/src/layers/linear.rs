@@ -14,6 +14,13 @@ pub struct Linear {
     pub bias: Option<Vector>,
 }
 
+impl Linear {
+    /// How many channels it makes.
+    pub fn outputs(&self) -> usize {
+        self.matrices.iter().map(|matrix| matrix.layout.outputs).sum()
+    }
+}
+
 /// What follows a layer's product `y`, in the same pass: `residual + gate · activation(y)`.
 #[derive(Clone, Copy, Default)]
 pub struct Then<'a> {
@@ -43,7 +50,7 @@ impl Graph {
     /// [`linear`](Self::linear), and then more.
     pub fn linear_then(&self, x: Tensor, layer: &Linear, then: Then) -> Tensor {
         let [inputs, time, batch, _] = x.shape();
-        let outputs = layer.matrices.iter().map(|matrix| matrix.layout.outputs).sum();
+        let outputs = layer.outputs();
         let rows = time * batch;
         let x = self.reshape(x, &[inputs, rows]);
         let then = Then { residual: then.residual.map(|residual| self.reshape(residual, &[outputs, rows])), ..then };

@@ -1,0 +1,12 @@
+//! Text tokens to speech tokens.
+
+mod decoder;
+mod network;
+mod prompt;
+mod sampler;
+#[cfg(test)]
+mod tests;
+
+pub use decoder::{Decoder, Progress};
+pub(crate) use network::Llm;
+pub use prompt::{Mode, Utterance};
