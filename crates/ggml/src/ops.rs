@@ -23,7 +23,8 @@ impl Graph {
 
     /// `x · factor`.
     pub fn scale(&self, x: Tensor, factor: f32) -> Tensor {
-        self.node(unsafe { ggml_scale(self.context.0, self.raw(self.contiguous(x)), factor) })
+        // Reshaping also tidies the strides of axes of one, which ggml checks here and nowhere else.
+        self.node(unsafe { ggml_scale(self.context.0, self.raw(self.reshape(x, &x.shape())), factor) })
     }
 
     /// SiLU of each row's first half, times its second half.
@@ -38,12 +39,8 @@ impl Graph {
 
     /// The same values in another shape.
     pub fn reshape(&self, x: Tensor, shape: &[usize]) -> Tensor {
-        let wanted = extents(shape);
         assert_eq!(x.count(), shape.iter().product(), "cannot reshape {:?} as {shape:?}", x.shape());
-        if wanted == extents(&x.shape()) {
-            return self.contiguous(x);
-        }
-        let [n0, n1, n2, n3] = wanted;
+        let [n0, n1, n2, n3] = extents(shape);
         self.node(unsafe { ggml_reshape_4d(self.context.0, self.raw(self.contiguous(x)), n0, n1, n2, n3) })
     }
 

@@ -52,8 +52,10 @@ impl Graph {
         let [inputs, time, batch, _] = x.shape();
         let outputs = layer.outputs();
         let rows = time * batch;
-        let x = self.reshape(x, &[inputs, rows]);
-        let then = Then { residual: then.residual.map(|residual| self.reshape(residual, &[outputs, rows])), ..then };
+        let shaped =
+            |x: Tensor, shape: [usize; 3]| if batch == 1 { self.contiguous(x) } else { self.reshape(x, &shape) };
+        let x = shaped(x, [inputs, rows, 1]);
+        let then = Then { residual: then.residual.map(|residual| shaped(residual, [outputs, rows, 1])), ..then };
         let y = if self.device.tuning().is_some() {
             let operands = layer.matrices.iter().map(|matrix| match matrix.layout.float {
                 None => {
@@ -69,7 +71,7 @@ impl Graph {
             let parts = layer.matrices.iter().map(|matrix| self.product(self.matrix(matrix, 1), x));
             self.finish(parts.reduce(|a, b| self.concat(a, b, 0)).expect("the layer has a matrix"), layer, then)
         };
-        self.reshape(y, &[outputs, time, batch])
+        shaped(y, [outputs, time, batch])
     }
 
     pub(super) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
