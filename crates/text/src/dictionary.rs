@@ -1,0 +1,123 @@
+//! The user's own pronunciations.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::chars::is_letter_or_digit;
+use crate::cursor::Cursor;
+use crate::{Error, phones, tags};
+
+const LONGEST_WORD: usize = 60;
+const LONGEST_PRONUNCIATION: usize = 400;
+/// In order of preference, so that either side may hold the later ones. The last few are what spreadsheets write.
+const SEPARATORS: [&str; 12] = [" = ", "\t", "=>", "=", "＝", "->", "→", ";", ",", ":", "：", "，"];
+
+/// One word or phrase, and how to say it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// What is typed. It matches in any case, unless it is all capitals.
+    pub word: String,
+    /// A respelling, CMU phones (`R EH1 D`) or pinyin (`chong2 qing4`).
+    pub pronunciation: String,
+}
+
+impl Entry {
+    /// An entry with its spacing tidied.
+    pub fn new(word: &str, pronunciation: &str) -> Self {
+        let tidy = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
+        Self { word: tidy(word), pronunciation: tidy(pronunciation) }
+    }
+
+    /// Reads `word = pronunciation`. A blank line, a comment or a table's header gives `None`.
+    pub fn from_line(line: &str) -> Result<Option<Self>, Error> {
+        let line = line.trim();
+        let is_comment =
+            line.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', '#']) || !rest.contains(" = "));
+        if is_comment || line.chars().all(|c| ",;\t\" ".contains(c)) {
+            return Ok(None);
+        }
+        let sides = SEPARATORS.iter().find_map(|separator| {
+            let (word, pronunciation) = line.split_once(separator)?;
+            Some((word, pronunciation.trim_end_matches(separator)))
+        });
+        let (word, pronunciation) =
+            sides.ok_or_else(|| Error::NotAnEntry(line.chars().take(LONGEST_WORD).collect()))?;
+        let unquoted = |side: &str| side.trim().trim_matches(['"', '“', '”']).to_owned();
+        let entry = Self::new(&unquoted(word), &unquoted(pronunciation));
+        let is_header =
+            entry.word.eq_ignore_ascii_case("word") && entry.pronunciation.eq_ignore_ascii_case("pronunciation");
+        Ok((!is_header).then_some(entry))
+    }
+
+    /// The line that [`Entry::from_line`] reads.
+    pub fn to_line(&self) -> String {
+        format!("{} = {}", self.word, self.pronunciation)
+    }
+
+    fn spoken(&self) -> Result<String, Error> {
+        let spoken = if self.word.is_empty() || self.word.chars().count() > LONGEST_WORD {
+            Err(format!("the word must have 1 to {LONGEST_WORD} characters"))
+        } else if !tags::is_audible(&self.pronunciation) || self.pronunciation.chars().count() > LONGEST_PRONUNCIATION {
+            Err(format!("give a respelling, CMU phones or pinyin of up to {LONGEST_PRONUNCIATION} characters"))
+        } else {
+            phones::spoken(&self.word, &self.pronunciation)
+        };
+        spoken.map_err(|problem| Error::BadEntry { word: self.word.chars().take(LONGEST_WORD).collect(), problem })
+    }
+}
+
+/// Pronunciations that replace whole words, the longest match first.
+#[derive(Debug, Clone, Default)]
+pub struct Dictionary {
+    /// A trie over folded characters, whose root is node 0.
+    edges: HashMap<(usize, char), usize>,
+    /// The entries that end at a node, as written and as spoken. They differ only in case.
+    endings: HashMap<usize, Vec<(String, String)>>,
+}
+
+impl Dictionary {
+    /// Adds an entry, which replaces an earlier one for the same word.
+    pub fn insert(&mut self, entry: &Entry) -> Result<(), Error> {
+        let spoken = entry.spoken()?;
+        let mut node = 0;
+        for c in entry.word.chars() {
+            let fresh = self.edges.len() + 1;
+            node = *self.edges.entry((node, fold(c))).or_insert(fresh);
+        }
+        self.endings.entry(node).or_default().insert(0, (entry.word.clone(), spoken));
+        Ok(())
+    }
+
+    /// Takes the longest entry that starts at the cursor, and returns what to speak.
+    pub(crate) fn take(&self, cursor: &mut Cursor) -> Option<&str> {
+        if self.edges.is_empty() || (cursor.follows(is_letter_or_digit) && cursor.sees(is_letter_or_digit)) {
+            return None;
+        }
+        let rest = cursor.rest();
+        let mut node = 0;
+        let mut longest = None;
+        for (at, c) in rest.char_indices() {
+            let Some(&next) = self.edges.get(&(node, fold(c))) else { break };
+            node = next;
+            let (typed, after) = rest.split_at(at + c.len_utf8());
+            if is_letter_or_digit(c) && after.starts_with(is_letter_or_digit) {
+                continue;
+            }
+            let entries = self.endings.get(&node).map_or(&[][..], Vec::as_slice);
+            let exact = entries.iter().find(|(word, _)| word == typed);
+            let any_case = || {
+                entries.iter().find(|(word, _)| word.contains(char::is_lowercase) || !word.contains(char::is_uppercase))
+            };
+            longest = exact.or_else(any_case).map(|(_, spoken)| (typed.len(), spoken.as_str())).or(longest);
+        }
+        let (length, spoken) = longest?;
+        cursor.advance(length);
+        Some(spoken)
+    }
+}
+
+fn fold(c: char) -> char {
+    if c == '’' { '\'' } else { c.to_lowercase().next().unwrap_or(c) }
+}
