@@ -20,7 +20,7 @@ pub fn create_dir(path: &Path) -> Result<()> {
 }
 
 /// Creates the folder that `path` lies in, and returns it.
-fn create_parent(path: &Path) -> Result<&Path> {
+pub(crate) fn create_parent(path: &Path) -> Result<&Path> {
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     create_dir(parent)?;
     Ok(parent)

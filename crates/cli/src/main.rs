@@ -1,0 +1,78 @@
+//! The `cosy` program: one file a command, over `cosy-studio`.
+
+mod bench;
+mod batch;
+mod context;
+mod convert;
+mod dictionary;
+mod input;
+mod interrupt;
+mod model;
+mod output;
+mod report;
+mod say;
+mod speaking;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use cosy_studio::Result;
+
+use context::{Context, GlobalArgs};
+
+/// Speech in any voice, made on this computer with CosyVoice3.
+#[derive(Parser)]
+#[command(name = "cosy", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalArgs,
+}
+
+const EXAMPLES: &str = "Examples:
+  cosy say \"Hello there.\"
+  cosy model pull
+  cosy say -f chapter.txt --ref me.m4a -o chapter.mp3";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Speak a text, aloud or to a file
+    Say(say::Args),
+    /// Say what a recording says, in another voice
+    Convert(convert::Args),
+    /// Speak a spreadsheet, subtitles or a book into a folder
+    Batch(Box<batch::Args>),
+    /// Show what would be spoken, one segment a line
+    Text(text::Args),
+    /// Teach Cosy how to say a word
+    Dictionary(dictionary::Args),
+    /// List, download, import and remove models
+    Model(model::Args),
+    /// Measure how fast this computer speaks
+    Bench(bench::Args),
+}
+
+fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Say(args) => say::run(args, context),
+        Command::Convert(args) => convert::run(args, context),
+        Command::Batch(args) => batch::run(*args, context),
+        Command::Text(args) => text::run(args, context),
+        Command::Dictionary(args) => dictionary::run(args, context),
+        Command::Bench(args) => bench::run(args, context),
+        Command::Model(args) => model::run(args, context),
+    }
+}
+
+fn main() -> ExitCode {
+    cosy_studio::disable_telemetry();
+    let Cli { command, global } = Cli::parse();
+    let json = global.json;
+    let cancel = interrupt::watch();
+    match Context::new(global, cancel).and_then(|context| run(command, &context)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => report::failure(&error, json),
+    }
+}

@@ -1,0 +1,5 @@
+//! Downloading, importing and choosing models.
+
+mod library;
+mod pulling;
+mod server;
