@@ -13,7 +13,7 @@ pub const EXIT_STATUS: u8 = 130;
 
 const POLL: Duration = Duration::from_millis(25);
 /// How long work may take to notice that it was cancelled.
-const GRACE: Duration = Duration::from_millis(350);
+const GRACE: Duration = Duration::from_millis(250);
 
 /// Returns a token that Ctrl-C or `kill` cancels. Work that cannot notice, such as a blocked read, is then cut short.
 pub fn watch() -> Cancel {

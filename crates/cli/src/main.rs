@@ -13,6 +13,7 @@ mod report;
 mod say;
 mod speaking;
 mod text;
+mod voice;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,8 @@ enum Command {
     Text(text::Args),
     /// Teach Cosy how to say a word
     Dictionary(dictionary::Args),
+    /// Add, list, share and remove voices
+    Voice(voice::Args),
     /// List, download, import and remove models
     Model(model::Args),
     /// Measure how fast this computer speaks
@@ -62,6 +65,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Text(args) => text::run(args, context),
         Command::Dictionary(args) => dictionary::run(args, context),
         Command::Bench(args) => bench::run(args, context),
+        Command::Voice(args) => voice::run(args, context),
         Command::Model(args) => model::run(args, context),
     }
 }

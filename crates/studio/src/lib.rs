@@ -9,6 +9,7 @@ mod home;
 pub mod models;
 mod settings;
 pub mod speech;
+pub mod transcribe;
 pub mod voices;
 
 #[cfg(feature = "app")]

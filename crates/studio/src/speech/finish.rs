@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use cosy_audio::{Fader, Limiter, amplitude, rms};
+use cosy_audio::{Fader, Limiter, Target, amplitude, rms};
 use cosyvoice::{BadTake, Cancel, Delivery, SAMPLE_RATE};
 
 use super::engine::Samples;
-use super::level::{BLOCK, Leveller};
+use super::level::Leveller;
 use super::{Fault, Sink};
 use crate::{Error, Result};
 
 /// 5 ms: enough to remove a click, too short to soften a consonant.
 const FADE: usize = 120;
-const CEILING_DB: f64 = -1.0;
+/// 20 ms, the stretch that is judged audible or not.
+const BLOCK: usize = 480;
 const AUDIBLE_DB: f64 = -50.0;
 /// A take is silent if less than one part in this many can be heard.
 const AUDIBLE_SHARE: usize = 10;
@@ -115,7 +116,7 @@ impl Stretch {
         Self {
             treatment,
             leveller: Leveller::new(treatment.range_db),
-            limiter: Limiter::new(SAMPLE_RATE, 1.0, CEILING_DB),
+            limiter: Limiter::new(SAMPLE_RATE, 1.0, Target::SPEECH.ceiling_db),
             fader: Fader::new(FADE),
             ready: Vec::new(),
             total: 0,
