@@ -2,7 +2,6 @@
 //!
 //! Every file can be made again, so a failure to write one is not an error.
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use ggml::{Arena, Weights};
+use parking_lot::Mutex;
 
 use crate::{Error, ModelFiles, Result};
 
@@ -22,7 +22,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 pub struct Cache {
     folder: Option<PathBuf>,
     identity: String,
-    saving: RefCell<Option<JoinHandle<()>>>,
+    saving: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Cache {
@@ -30,7 +30,7 @@ impl Cache {
         // The fingerprint only samples the files, so their times count too.
         let times: Vec<_> = files.0.blobs.iter().map(|blob| blob.modified).collect();
         let identity = format!("{VERSION} {} {times:?}", files.fingerprint());
-        Self { folder: folder.map(Into::into), identity, saving: RefCell::default() }
+        Self { folder: folder.map(Into::into), identity, saving: Mutex::default() }
     }
 
     pub fn load_weights(&self, weights: Weights<Error>, label: &str) -> Result<()> {
@@ -56,14 +56,14 @@ impl Cache {
     pub fn save_state(&self, key: &str, arena: Arc<Arena>) {
         let Some(path) = self.state_path(key) else { return };
         self.finish_saving();
-        self.saving.replace(Some(thread::spawn(move || {
+        self.saving.lock().replace(thread::spawn(move || {
             arena.save(&path).ok();
             path.parent().map(trim);
-        })));
+        }));
     }
 
     pub fn finish_saving(&self) {
-        self.saving.take().map(JoinHandle::join);
+        self.saving.lock().take().map(JoinHandle::join);
     }
 }
 

@@ -39,6 +39,10 @@ impl FromStr for Attention {
 #[derive(Clone, Debug)]
 pub struct Options {
     pub device: DeviceChoice,
+    /// A device for each [`Stage`](crate::Stage), in place of `device`.
+    pub placement: Option<[DeviceChoice; 3]>,
+    /// Gets a sentence for the user whenever a stage leaves its GPU for the CPU.
+    pub notify: fn(&str),
     /// CPU threads; by default one a physical core.
     pub threads: Option<usize>,
     /// The CPU kernels to use in place of ggml's; by default the best available.
@@ -60,6 +64,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             device: DeviceChoice::Auto,
+            placement: None,
+            notify: |_| {},
             threads: None,
             tuning: Tuning::available().pop(),
             precision: Precision::default(),

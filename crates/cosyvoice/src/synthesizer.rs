@@ -1,20 +1,20 @@
 //! The three networks, joined.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
-use ggml::{Cancel, Device, DeviceChoice, DeviceOptions};
+use ggml::{Cancel, Device, DeviceChoice};
+use parking_lot::Mutex;
 
 use crate::cache::Cache;
-use crate::checkpoint::Target;
 use crate::checkpoint::config::Sampling;
 use crate::flow::{Flow, PreparedVoice};
 use crate::hift::Hift;
 use crate::llm::Llm;
+use crate::stage::{Origin, Placed};
 use crate::timings::Clock;
 use crate::{
-    BadTake, Decoder, Delivery, Error, ModelFiles, Options, Progress, Renderer, Result, Timings, Tokenizer, Utterance,
-    Voice,
+    BadTake, Decoder, Delivery, Error, ModelFiles, Options, Progress, Renderer, Result, Stage, Timings, Tokenizer,
+    Utterance, Voice,
 };
 
 const MOST_LANES: usize = 16;
@@ -24,33 +24,19 @@ const MOST_RECENT_VOICES: usize = 16;
 /// A loaded model.
 pub struct Synthesizer {
     pub(crate) tokenizer: Tokenizer,
-    pub(crate) llm: Llm,
-    pub(crate) flow: Flow,
-    pub(crate) hift: Hift,
+    pub(crate) llm: Placed<Llm>,
+    pub(crate) flow: Placed<Flow>,
+    pub(crate) hift: Placed<Hift>,
     pub(crate) sampling: Sampling,
     pub(crate) forced_tokens: Option<usize>,
-    pub(crate) state_budget: usize,
     pub(crate) clock: Clock,
-    cache: Cache,
-    /// Everything but the model and the voice that a voice's state depends on. A GPU keeps none on disk, since
-    /// it computes one faster than it could read it.
-    state_kind: Option<String>,
+    pub(crate) origin: Origin,
     /// The most recently used comes last.
-    recent_voices: RefCell<Vec<(blake3::Hash, Arc<PreparedVoice>)>>,
+    recent_voices: Mutex<Vec<(blake3::Hash, Arc<PreparedVoice>)>>,
 }
 
-/// `cache` is `None` to check the files without loading them.
-fn load_networks(files: &ModelFiles, options: &Options, cache: Option<&Cache>) -> Result<(Llm, Flow, Hift)> {
-    let on = |choice| Device::open(DeviceOptions { choice, threads: options.threads, tuning: options.tuning });
-    let device = on(options.device)?;
-    let cpu = if device.is_cpu() { device.clone() } else { on(DeviceChoice::Cpu)? };
-    let [target, cpu] = [&device, &cpu].map(|device| Target { device, precision: options.precision, cache });
-    let (files, config) = (&files.0, &files.0.config);
-    Ok((
-        target.load(&files.llm, "llm", |loader| Llm::load(loader, config.llm, &device))?,
-        Flow::load(&target, &files.flow, config.flow, options.attention, options.steps)?,
-        Hift::load(&target, &cpu, &files.hift, &config.hift)?,
-    ))
+fn load_networks(origin: &Origin) -> Result<(Placed<Llm>, Placed<Flow>, Placed<Hift>)> {
+    Ok((Placed::load(origin)?, Placed::load(origin)?, Placed::load(origin)?))
 }
 
 fn check_vocabulary(files: &ModelFiles, tokenizer: &Tokenizer, llm: &Llm) -> Result<()> {
@@ -70,7 +56,7 @@ impl ModelFiles {
     /// Makes sure that every tensor is there with the right shape, without reading the weights.
     pub fn check(&self) -> Result<()> {
         let options = Options { device: DeviceChoice::Cpu, threads: Some(1), ..Options::default() };
-        check_vocabulary(self, &self.tokenizer()?, &load_networks(self, &options, None)?.0)
+        check_vocabulary(self, &self.tokenizer()?, &load_networks(&Origin::new(self, &options, None)?)?.0)
     }
 }
 
@@ -80,22 +66,19 @@ impl Synthesizer {
         if !(1..=100).contains(&options.steps) {
             return Err(Error::Input("the number of steps must be from 1 to 100".into()));
         }
-        let cache = Cache::new(options.cache_dir.as_deref(), files);
+        let origin = Origin::new(files, options, Some(Cache::new(options.cache_dir.as_deref(), files)))?;
         let (networks, tokenizer) = std::thread::scope(|scope| {
             let tokenizer = scope.spawn(|| files.tokenizer());
-            (load_networks(files, options, Some(&cache)), tokenizer.join().expect("the tokenizer does not panic"))
+            (load_networks(&origin), tokenizer.join().expect("the tokenizer does not panic"))
         });
         let ((llm, flow, hift), tokenizer) = (networks?, tokenizer?);
         check_vocabulary(files, &tokenizer, &llm)?;
-        let device = &llm.device;
         Ok(Self {
             sampling: files.0.config.sampling,
             forced_tokens: options.forced_tokens,
-            state_budget: options.state_budget.unwrap_or((device.total_memory() / 5 * 2).min(MOST_STATE_BYTES)),
-            state_kind: device.is_cpu().then(|| format!("{:?}", (options.steps, options.precision, device.tuning()))),
             clock: Clock::default(),
-            recent_voices: RefCell::default(),
-            cache,
+            recent_voices: Mutex::default(),
+            origin,
             tokenizer,
             llm,
             flow,
@@ -103,9 +86,33 @@ impl Synthesizer {
         })
     }
 
-    /// The processor or card that the networks run on.
+    /// The processor or card that the networks run on, or each of them if they differ.
     pub fn device_name(&self) -> String {
-        self.llm.device.name().into()
+        match self.devices().map(Device::name) {
+            [llm, flow, hift] if llm == flow && flow == hift => llm.into(),
+            names => Stage::ALL.map(|stage| format!("{stage} on {}", names[stage as usize])).join(", "),
+        }
+    }
+
+    /// The ops that GPUs have so far left to the CPU, for each [`Stage`].
+    pub fn fallbacks(&self) -> [Vec<String>; 3] {
+        self.devices().map(Device::fallbacks)
+    }
+
+    fn devices(&self) -> [&Device; 3] {
+        [&self.llm.device, &self.flow.device, &self.hift.device]
+    }
+
+    pub(crate) fn state_budget(&self) -> usize {
+        self.origin.options.state_budget.unwrap_or((self.flow.device.total_memory() / 5 * 2).min(MOST_STATE_BYTES))
+    }
+
+    /// Moves Flow to the CPU if `error` is its GPU's, and forgets the voices that were prepared there.
+    pub(crate) fn recover_flow(&self, failed: &Flow, error: Error) -> Result<()> {
+        let mut recent = self.recent_voices.lock();
+        self.flow.recover(failed, error, &self.origin)?;
+        recent.clear();
+        Ok(())
     }
 
     /// How many CPU threads it uses.
@@ -126,58 +133,40 @@ impl Synthesizer {
     /// Does a voice's share of the work ahead of its first utterance, and returns once that is saved.
     pub fn prepare(&self, voice: &Voice, cancel: &Cancel) -> Result<()> {
         self.prepared(voice, cancel)?;
-        self.cache.finish_saving();
+        self.origin.cache.as_ref().map(Cache::finish_saving);
         Ok(())
     }
 
-    pub(crate) fn prepared(&self, voice: &Voice, cancel: &Cancel) -> Result<Arc<PreparedVoice>> {
+    /// A prepared voice, and the Flow that it is for.
+    pub(crate) fn prepared(&self, voice: &Voice, cancel: &Cancel) -> Result<(&Flow, Arc<PreparedVoice>)> {
         voice.check()?;
+        let flow: &Flow = &self.flow;
+        self.recall_or_prepare(voice, cancel).or_else(|error| {
+            self.recover_flow(flow, error)?;
+            self.recall_or_prepare(voice, cancel)
+        })
+    }
+
+    fn recall_or_prepare(&self, voice: &Voice, cancel: &Cancel) -> Result<(&Flow, Arc<PreparedVoice>)> {
         let hash = voice.sound_hash();
-        let mut recent = self.recent_voices.borrow_mut();
+        let mut recent = self.recent_voices.lock();
         let prepared = match recent.iter().position(|(other, _)| *other == hash) {
             Some(index) => recent.remove(index).1,
             None => {
                 let bytes =
                     |recent: &[(_, Arc<PreparedVoice>)]| recent.iter().map(|(_, voice)| voice.bytes()).sum::<usize>();
-                while recent.len() >= MOST_RECENT_VOICES || bytes(&recent) > self.state_budget / 4 {
+                while recent.len() >= MOST_RECENT_VOICES || bytes(&recent) > self.state_budget() / 4 {
                     recent.remove(0);
                 }
-                let key = self.state_kind.as_ref().map(|kind| format!("{kind} {hash}"));
-                let saved = key.as_deref().map(|key| (&self.cache, key));
-                Arc::new(self.flow.prepare(voice, self.state_budget, saved, cancel)?)
+                let (options, device) = (&self.origin.options, &self.flow.device);
+                let key = format!("{:?} {hash}", (options.steps, options.precision, device.tuning()));
+                // A GPU computes a state faster than it could read one.
+                let saved = self.origin.cache.as_ref().filter(|_| device.is_cpu()).map(|cache| (cache, key.as_str()));
+                Arc::new(self.flow.prepare(voice, self.state_budget(), saved, cancel)?)
             }
         };
         recent.push((hash, prepared.clone()));
-        Ok(prepared)
-    }
-
-    /// Speaks one segment to `sink`, as mono samples at [`SAMPLE_RATE`](crate::SAMPLE_RATE), and returns its speech
-    /// tokens. When streaming, a take can turn out bad after `sink` has had some of it.
-    pub fn speak(
-        &self,
-        utterance: &Utterance,
-        speed: f32,
-        delivery: Delivery,
-        cancel: &Cancel,
-        sink: &mut dyn FnMut(&[f32]),
-    ) -> Result<Vec<u32>> {
-        let mut renderer = self.renderer(utterance.voice, speed, delivery, cancel)?;
-        let (mut decoder, mut tokens) = (self.decoder(1)?, Vec::new());
-        decoder.start(utterance, cancel)?;
-        while !decoder.is_idle() {
-            for (_, progress) in decoder.step(cancel)? {
-                match progress {
-                    Progress::Token(token) => {
-                        tokens.push(token);
-                        renderer.push(&[token], cancel, sink)?;
-                    }
-                    Progress::Finished(verdict) => verdict?,
-                }
-            }
-        }
-        drop(decoder);
-        renderer.finish(cancel, sink)?;
-        Ok(tokens)
+        Ok((&self.flow, prepared))
     }
 
     /// The speech tokens of many segments, which costs little more than those of one.

@@ -1,7 +1,8 @@
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-/// Time spent in each stage.
+use parking_lot::Mutex;
+
+/// Time spent in each stage. Stages that ran side by side each count the time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Timings {
     pub llm: Duration,
@@ -11,17 +12,17 @@ pub struct Timings {
 
 #[derive(Default)]
 pub(crate) struct Clock {
-    llm: Cell<Duration>,
-    flow: Cell<Duration>,
-    hift: Cell<Duration>,
+    llm: Mutex<Duration>,
+    flow: Mutex<Duration>,
+    hift: Mutex<Duration>,
 }
 
 /// Adds its lifetime to a total.
-pub(crate) struct Timer<'a>(&'a Cell<Duration>, Instant);
+pub(crate) struct Timer<'a>(&'a Mutex<Duration>, Instant);
 
 impl Drop for Timer<'_> {
     fn drop(&mut self) {
-        self.0.set(self.0.get() + self.1.elapsed());
+        *self.0.lock() += self.1.elapsed();
     }
 }
 
@@ -39,6 +40,7 @@ impl Clock {
     }
 
     pub fn take(&self) -> Timings {
-        Timings { llm: self.llm.take(), flow: self.flow.take(), hift: self.hift.take() }
+        let [llm, flow, hift] = [&self.llm, &self.flow, &self.hift].map(|total| std::mem::take(&mut *total.lock()));
+        Timings { llm, flow, hift }
     }
 }

@@ -9,6 +9,11 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Changes nothing, but fails the build if `text` is gone.
+    const fn require(file: &'static str, text: &'static str) -> Self {
+        Self { file, anchor: text, replacement: text }
+    }
+
     pub fn apply(&self, source: &str) -> Result<String> {
         match source.matches(self.anchor).count() {
             1 => Ok(source.replace(self.anchor, self.replacement)),
@@ -17,7 +22,10 @@ impl Patch {
     }
 }
 
-pub const ALL: &[Patch] = &[YIELD_AT_BARRIER, PLAN_EVERY_GRAPH];
+pub fn all() -> impl Iterator<Item = &'static Patch> {
+    const GENERAL: &[Patch] = &[YIELD_AT_BARRIER, PLAN_EVERY_GRAPH, ALIGN_TO_CACHE_LINES, SELF_CONTAINED_MODULES];
+    [GENERAL, METAL_PADS_AT_THE_BEGINNING, METAL_FAILS_WITHOUT_CRASHING, CUDA_RUNS_FUSED_OPS].into_iter().flatten()
+}
 
 /// On a busy machine the thread that everyone waits for may need the very core that a waiter is spinning on.
 const YIELD_AT_BARRIER: Patch = Patch {
@@ -34,3 +42,120 @@ const PLAN_EVERY_GRAPH: Patch = Patch {
     anchor: "bool backend_ids_changed = false;",
     replacement: "bool backend_ids_changed = true;",
 };
+
+/// A 512-bit vector that straddles two cache lines costs two loads, and makes threads fight over lines.
+const ALIGN_TO_CACHE_LINES: Patch = Patch {
+    file: "src/ggml-impl.h",
+    anchor: "#define TENSOR_ALIGNMENT 32",
+    replacement: "#define TENSOR_ALIGNMENT 64",
+};
+
+/// Each module links its own copy of ggml's core, so that the executable needs no shared library to start.
+const SELF_CONTAINED_MODULES: Patch = Patch {
+    file: "src/CMakeLists.txt",
+    anchor: "if (GGML_BACKEND_DL AND NOT BUILD_SHARED_LIBS)",
+    replacement: "if (FALSE)",
+};
+
+/// Every causal convolution pads at the beginning, which Metal once refused: it must accept, pass on and use that.
+const METAL_PADS_AT_THE_BEGINNING: &[Patch] = &[
+    Patch::require(
+        "src/ggml-metal/ggml-metal-device.m",
+        "case GGML_OP_PAD:
+        case GGML_OP_PAD_REFLECT_1D:
+        case GGML_OP_TIMESTEP_EMBEDDING:
+            return op->src[0]->type == GGML_TYPE_F32;",
+    ),
+    Patch::require("src/ggml-metal/ggml-metal-ops.cpp", "/*.lp1  =*/ ggml_get_op_params_i32(op, 2),"),
+    Patch::require("src/ggml-metal/kernels/misc.metal", "int32_t i01 = i1 - args.lp1;"),
+];
+
+const METAL_FAILS_WITHOUT_CRASHING: &[Patch] = &[
+    // ggml goes on with a null pipeline. Ours throws, up to the encoder of the node, whose graph then fails.
+    Patch {
+        file: "src/ggml-metal/ggml-metal-device.cpp",
+        anchor: "struct ggml_metal_device_deleter {",
+        replacement: r#"#include <stdexcept>
+
+static ggml_metal_pipeline_with_params compile_or_throw(
+        ggml_metal_library_t lib, const char * base, const char * name, ggml_metal_cv_t cv) {
+    const auto res = ggml_metal_library_compile_pipeline(lib, base, name, cv);
+    if (!res.pipeline) {
+        throw std::runtime_error(std::string("the Metal kernel ") + base + " is missing or does not compile");
+    }
+    return res;
+}
+#define ggml_metal_library_compile_pipeline compile_or_throw
+
+struct ggml_metal_device_deleter {"#,
+    },
+    Patch {
+        file: "src/ggml-metal/ggml-metal-ops.cpp",
+        anchor: "#include <cassert>",
+        replacement: "#include <cassert>\n#include <exception>",
+    },
+    Patch {
+        file: "src/ggml-metal/ggml-metal-ops.cpp",
+        anchor: "int res = ggml_metal_op_encode_impl(ctx, idx);",
+        replacement: r#"int res = 0;
+    try {
+        res = ggml_metal_op_encode_impl(ctx, idx);
+    } catch (const std::exception & error) {
+        GGML_LOG_ERROR("%s\n", error.what());
+    }"#,
+    },
+    Patch {
+        file: "src/ggml-metal/ggml-metal-context.m",
+        anchor: "if (res == 0) {",
+        replacement: "if (res == 0) {
+                ctx->has_error = true;",
+    },
+    Patch {
+        file: "src/ggml-metal/ggml-metal-context.m",
+        anchor: "dispatch_apply(n_cb, ctx->d_queue, ctx->encode_async);",
+        replacement: "dispatch_apply(n_cb, ctx->d_queue, ctx->encode_async);
+        if (ctx->has_error) {
+            return GGML_STATUS_FAILED;
+        }",
+    },
+    // The hardware may have BF16 while the shader language, and so the library, does not.
+    Patch {
+        file: "src/ggml-metal/ggml-metal-device.m",
+        anchor: "dev->library = ggml_metal_library_init(dev);",
+        replacement: r#"dev->library = ggml_metal_library_init(dev);
+                if (!dev->library || ![dev->library->fn_to_lib objectForKey:@"kernel_mul_mv_ext_bf16_f32_r1_5"]) {
+                    dev->props.has_bfloat = false;
+                }"#,
+    },
+    // Buffers are freed before this destructor runs, unless the GPU hangs; then the process should still end quietly.
+    Patch {
+        file: "src/ggml-metal/ggml-metal-device.m",
+        anchor: "GGML_ASSERT([rsets->data count] == 0);",
+        replacement: "",
+    },
+];
+
+/// Hands custom nodes to the kernels in modules/cuda.
+const CUDA_RUNS_FUSED_OPS: &[Patch] = &[
+    Patch {
+        file: "src/ggml-cuda/ggml-cuda.cu",
+        anchor: "static bool ggml_cuda_compute_forward(ggml_backend_cuda_context & ctx, struct ggml_tensor * dst) {
+    switch (dst->op) {",
+        replacement: "bool cosy_fused_supports(int compute_capability, const ggml_tensor * node);
+void cosy_fused_launch(cudaStream_t stream, int compute_capability, int multiprocessors, const ggml_tensor * node);
+
+static bool ggml_cuda_compute_forward(ggml_backend_cuda_context & ctx, struct ggml_tensor * dst) {
+    switch (dst->op) {
+        case GGML_OP_CUSTOM: {
+            const auto & device = ggml_cuda_info().devices[ctx.device];
+            cosy_fused_launch(ctx.stream(), ggml_cuda_highest_compiled_arch(device.cc), device.nsm, dst);
+        } break;",
+    },
+    Patch {
+        file: "src/ggml-cuda/ggml-cuda.cu",
+        anchor: "        case GGML_OP_LIGHTNING_INDEXER:
+            return ggml_cuda_lightning_indexer_supported(dev_ctx->device, op);",
+        replacement: "        case GGML_OP_CUSTOM:
+            return cosy_fused_supports(ggml_cuda_highest_compiled_arch(ggml_cuda_info().devices[dev_ctx->device].cc), op);",
+    },
+];

@@ -29,7 +29,7 @@ pub fn locate(out: &Path) -> Result<PathBuf> {
 }
 
 pub fn copy_patched(from: &Path, to: &Path) -> Result<()> {
-    for patch in patches::ALL {
+    for patch in patches::all() {
         if !from.join(patch.file).is_file() {
             return Err(format!("ggml no longer has {}", patch.file).into());
         }
@@ -39,7 +39,7 @@ pub fn copy_patched(from: &Path, to: &Path) -> Result<()> {
         if entry.file_type().is_file() {
             let name = entry.path().strip_prefix(from)?;
             let mut contents = fs::read(entry.path())?;
-            for patch in patches::ALL.iter().filter(|patch| Path::new(patch.file) == name) {
+            for patch in patches::all().filter(|patch| Path::new(patch.file) == name) {
                 contents = patch.apply(&String::from_utf8(contents)?)?.into_bytes();
             }
             write_if_changed(&to.join(name), &contents)?;

@@ -4,6 +4,9 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+/// The patched source that this crate was built from, for building modules.
+pub const SOURCE: &str = env!("COSY_GGML_SOURCE");
+
 pub type ggml_type = c_int;
 pub const GGML_TYPE_F32: ggml_type = 0;
 pub const GGML_TYPE_F16: ggml_type = 1;
@@ -14,6 +17,8 @@ pub const GGML_TYPE_BF16: ggml_type = 30;
 pub const GGML_TYPE_COUNT: ggml_type = 43;
 
 pub const GGML_PREC_F32: c_int = 10;
+pub const GGML_OP_VIEW: c_int = 37;
+pub const GGML_TENSOR_FLAG_OUTPUT: i32 = 2;
 pub const GGML_STATUS_SUCCESS: c_int = 0;
 pub const GGML_STATUS_ABORTED: c_int = 1;
 pub const GGML_N_TASKS_MAX: c_int = -1;
@@ -89,6 +94,11 @@ type Sched = *mut ggml_backend_sched;
 pub type ggml_custom_op_t = unsafe extern "C" fn(dst: Tensor, ith: c_int, nth: c_int, userdata: *mut c_void);
 pub type ggml_log_callback = unsafe extern "C" fn(level: c_int, text: *const c_char, user_data: *mut c_void);
 pub type ggml_abort_callback = unsafe extern "C" fn(data: *mut c_void) -> bool;
+pub type ggml_abort_callback_t = unsafe extern "C-unwind" fn(message: *const c_char);
+
+/// The entry point of a module, as modules/module.cpp defines it.
+pub type cosy_module_open_t =
+    unsafe extern "C-unwind" fn(c_int, ggml_log_callback, ggml_abort_callback_t) -> *mut ggml_backend_reg;
 
 // The CPU backend may be a loadable module, so these come from `ggml_backend_reg_get_proc_address`.
 pub type ggml_threadpool_new_t = unsafe extern "C" fn(*mut ggml_threadpool_params) -> *mut ggml_threadpool;
@@ -100,6 +110,8 @@ pub type ggml_backend_set_abort_callback_t = unsafe extern "C" fn(Backend, Optio
 #[rustfmt::skip]
 unsafe extern "C" {
     pub fn ggml_log_set(callback: ggml_log_callback, user_data: *mut c_void);
+    pub fn ggml_set_abort_callback(callback: ggml_abort_callback_t) -> Option<ggml_abort_callback_t>;
+    pub safe fn ggml_time_init();
     pub fn ggml_init(params: ggml_init_params) -> Context;
     pub fn ggml_free(ctx: Context);
     pub safe fn ggml_tensor_overhead() -> usize;
@@ -151,15 +163,26 @@ unsafe extern "C" {
     pub fn ggml_rope_ext(ctx: Context, a: Tensor, positions: Tensor, factors: Tensor, n_dims: c_int, mode: c_int, n_ctx_orig: c_int, freq_base: f32, freq_scale: f32, ext_factor: f32, attn_factor: f32, beta_fast: f32, beta_slow: f32) -> Tensor;
     pub fn ggml_custom_4d(ctx: Context, type_: ggml_type, ne0: i64, ne1: i64, ne2: i64, ne3: i64, args: *mut Tensor, n_args: c_int, fun: ggml_custom_op_t, n_tasks: c_int, userdata: *mut c_void) -> Tensor;
     pub fn ggml_custom_inplace(ctx: Context, a: Tensor, args: *mut Tensor, n_args: c_int, fun: ggml_custom_op_t, n_tasks: c_int, userdata: *mut c_void) -> Tensor;
+}
 
-    pub safe fn ggml_backend_dev_count() -> usize;
-    pub fn ggml_backend_dev_get(index: usize) -> Device;
+// Under `cosy_guard`, a failed assertion in any of these unwinds instead of ending the process.
+#[rustfmt::skip]
+unsafe extern "C-unwind" {
+    pub fn cosy_guard(work: unsafe extern "C-unwind" fn(*mut c_void), data: *mut c_void, log: ggml_log_callback) -> bool;
+    pub fn cosy_abort_or_unwind(message: *const c_char);
+
+    pub fn ggml_backend_cpu_reg() -> *mut ggml_backend_reg;
+    #[cfg(target_os = "macos")]
+    pub fn ggml_backend_metal_reg() -> *mut ggml_backend_reg;
+    pub fn ggml_backend_reg_dev_count(reg: *mut ggml_backend_reg) -> usize;
+    pub fn ggml_backend_reg_dev_get(reg: *mut ggml_backend_reg, index: usize) -> Device;
+    pub fn ggml_backend_supports_op(backend: Backend, node: *const ggml_tensor) -> bool;
+    pub fn ggml_backend_synchronize(backend: Backend);
     pub fn ggml_backend_dev_type(device: Device) -> c_int;
     pub fn ggml_backend_dev_description(device: Device) -> *const c_char;
     pub fn ggml_backend_dev_memory(device: Device, free: *mut usize, total: *mut usize);
     pub fn ggml_backend_dev_backend_reg(device: Device) -> *mut ggml_backend_reg;
     pub fn ggml_backend_dev_init(device: Device, params: *const c_char) -> Backend;
-    pub fn ggml_backend_reg_name(reg: *mut ggml_backend_reg) -> *const c_char;
     pub fn ggml_backend_reg_get_proc_address(reg: *mut ggml_backend_reg, name: *const c_char) -> *mut c_void;
     pub fn ggml_backend_free(backend: Backend);
 
@@ -169,6 +192,7 @@ unsafe extern "C" {
     pub fn ggml_backend_buffer_clear(buffer: Buffer, value: u8);
     pub fn ggml_backend_buffer_free(buffer: Buffer);
     pub fn ggml_backend_tensor_set(tensor: Tensor, data: *const c_void, offset: usize, size: usize);
+    pub fn ggml_backend_tensor_set_async(backend: Backend, tensor: Tensor, data: *const c_void, offset: usize, size: usize);
     pub fn ggml_backend_tensor_get(tensor: *const ggml_tensor, data: *mut c_void, offset: usize, size: usize);
 
     pub fn ggml_backend_sched_new(backends: *mut Backend, buffer_types: *mut c_void, n_backends: c_int, graph_size: usize, parallel: bool, op_offload: bool) -> Sched;
@@ -176,5 +200,5 @@ unsafe extern "C" {
     pub fn ggml_backend_sched_reset(sched: Sched);
     pub fn ggml_backend_sched_alloc_graph(sched: Sched, graph: *mut ggml_cgraph) -> bool;
     pub fn ggml_backend_sched_graph_compute(sched: Sched, graph: *mut ggml_cgraph) -> c_int;
-    pub fn ggml_backend_sched_get_tensor_backend(sched: Sched, node: Tensor) -> Backend;
+    pub fn ggml_backend_sched_set_tensor_backend(sched: Sched, node: Tensor, backend: Backend);
 }

@@ -10,7 +10,7 @@ use ggml_sys::*;
 
 use crate::memory::Region;
 use crate::tuned::{Job, Kernel};
-use crate::{Cancel, Device, Error, Result, Vector};
+use crate::{Cancel, Device, DeviceChoice, Error, Result, Vector, fused};
 
 pub(crate) const MOST_NODES: usize = 8192;
 
@@ -49,6 +49,9 @@ pub struct Tensor {
     pub(crate) kind: ggml_type,
 }
 
+// The pointer is followed only through the graph that owns it.
+unsafe impl Send for Tensor {}
+
 impl Tensor {
     /// The size of each axis.
     pub fn shape(&self) -> [usize; 4] {
@@ -76,6 +79,9 @@ pub struct Graph {
     jobs: RefCell<Vec<Box<dyn Any>>>,
 }
 
+// It owns what it points to, and shares the device only under its lock.
+unsafe impl Send for Graph {}
+
 impl Graph {
     /// An empty graph.
     pub fn new(device: &Device) -> Self {
@@ -91,6 +97,11 @@ impl Graph {
             regions: RefCell::default(),
             jobs: RefCell::default(),
         }
+    }
+
+    /// Where it runs.
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 
     /// A tensor of `values`, which [`set`](Self::set) can replace.
@@ -131,36 +142,42 @@ impl Graph {
         if cancel.is_cancelled() {
             return Err(Error::Cancelled);
         }
-        let mut backends = self.device.lock();
-        let scheduler = match self.scheduler.get() {
-            Some(scheduler) => scheduler,
-            None => {
-                let scheduler = backends.take_scheduler();
-                if !unsafe { ggml_backend_sched_alloc_graph(scheduler, self.nodes) } {
-                    unsafe { ggml_backend_sched_free(scheduler) };
-                    return Err(self.device.out_of_memory());
-                }
-                self.scheduler.set(Some(scheduler));
-                scheduler
+        let (mut backends, inputs) = (self.device.lock(), self.inputs.borrow());
+        let failed = |cause| self.device.failed(cause);
+        if self.scheduler.get().is_none() {
+            if self.device.is_fused() {
+                unsafe { fused::skip_roundings(self.nodes) };
             }
+            let inputs: Vec<_> = inputs.iter().map(|(input, _)| *input).collect();
+            self.scheduler.set(unsafe { backends.schedule(self.nodes, &inputs) }.map_err(failed)?);
+        }
+        let scheduler = self.scheduler.get().ok_or_else(|| self.device.out_of_memory())?;
+        let main = backends.main();
+        let copy_in = |(input, bytes): &(*mut ggml_tensor, Vec<u8>)| match self.device.kind() {
+            // Otherwise each small copy waits for the card.
+            DeviceChoice::Cuda => unsafe {
+                ggml_backend_tensor_set_async(main, *input, bytes.as_ptr().cast(), 0, bytes.len())
+            },
+            _ => unsafe { ggml_backend_tensor_set(*input, bytes.as_ptr().cast(), 0, bytes.len()) },
         };
         // An input that no op reads has no memory.
-        for (input, bytes) in self.inputs.borrow().iter().filter(|(input, _)| !unsafe { (**input).data }.is_null()) {
-            unsafe { ggml_backend_tensor_set(*input, bytes.as_ptr().cast(), 0, bytes.len()) };
-        }
-        match unsafe { backends.compute(scheduler, self.nodes, cancel) } {
-            GGML_STATUS_SUCCESS => Ok(()),
-            GGML_STATUS_ABORTED => Err(Error::Cancelled),
-            status => Err(Error::Compute { device: self.device.name().into(), status }),
-        }
+        let used = inputs.iter().filter(|(input, _)| !unsafe { (**input).data }.is_null());
+        backends.attempt(|| used.for_each(copy_in)).map_err(failed)?;
+        let threads = self.device.thread_limit();
+        let is_finished = unsafe { backends.compute(scheduler, self.nodes, threads, cancel) }.map_err(failed)?;
+        if is_finished { Ok(()) } else { Err(Error::Cancelled) }
     }
 
-    /// The values that the last run gave an [`output`](Self::output).
+    /// The values that the last run gave an [`output`](Self::output). If a GPU has failed since, they are not numbers,
+    /// and its next run says why.
     pub fn read(&self, output: Tensor) -> Vec<f32> {
         assert!(self.scheduler.get().is_some() && output.kind == GGML_TYPE_F32, "there is nothing to read");
-        let mut values = vec![0.0f32; output.count()];
-        let _lock = self.device.lock();
-        unsafe { ggml_backend_tensor_get(self.raw(output), values.as_mut_ptr().cast(), 0, size_of_val(&values[..])) };
+        let (raw, mut values) = (self.raw(output), vec![0.0f32; output.count()]);
+        let copy_out =
+            || unsafe { ggml_backend_tensor_get(raw, values.as_mut_ptr().cast(), 0, size_of_val(&values[..])) };
+        if self.device.lock().attempt(copy_out).is_err() {
+            values.fill(f32::NAN);
+        }
         values
     }
 
@@ -239,9 +256,7 @@ impl Graph {
 impl Drop for Graph {
     fn drop(&mut self) {
         if let Some(scheduler) = self.scheduler.get() {
-            let mut backends = self.device.lock();
-            unsafe { ggml_backend_sched_reset(scheduler) };
-            backends.idle_schedulers.push(scheduler);
+            unsafe { self.device.lock().release(scheduler) };
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Safe graphs, devices and weights over [ggml](https://github.com/ggml-org/ggml).
 //!
 //! A network is written once, in the layers of a [`Graph`]. Underneath, each layer becomes either ggml's own ops,
-//! which run on any device, or kernels tuned for the CPU at hand.
+//! which run on any device, or kernels tuned for the CPU at hand, or fused ones on CUDA.
 //!
 //! ```
 //! use ggml::{Cancel, Device, DeviceOptions, Format, Graph, Linear, Weights};
@@ -19,12 +19,17 @@
 
 #![allow(unsafe_code)]
 
+mod backends;
 mod cancel;
 mod device;
 mod error;
+mod exit;
+mod fused;
 mod graph;
+mod guard;
 mod layers;
 mod memory;
+mod modules;
 mod ops;
 mod stored_type;
 mod tuned;
@@ -33,6 +38,7 @@ mod weights;
 pub use cancel::Cancel;
 pub use device::{Device, DeviceChoice, DeviceOptions};
 pub use error::{Error, Result};
+pub use exit::release_gpus;
 pub use graph::{Graph, Tensor};
 pub use layers::activation::Activation;
 pub use layers::attention::{Heads, Keys, KvCache, Mask, Slots};

@@ -46,8 +46,7 @@ impl Arena {
             Block::over(&self.device, self.blank()?)
         } else {
             let block = Block::allocate(&self.device, self.bytes)?;
-            let _lock = self.device.lock();
-            unsafe { ggml_backend_buffer_clear(block.buffer, 0) };
+            block.attempt(|| unsafe { ggml_backend_buffer_clear(block.buffer, 0) })?;
             block
         };
         self.block.get_or_init(|| block);
@@ -63,6 +62,7 @@ impl Arena {
         };
         // Its time then says when it was last used, for whoever trims the folder.
         file.map(|file| file.set_modified(SystemTime::now()));
+        prefer_large_pages(&map);
         self.adopt(map)?;
         Ok(true)
     }
@@ -84,16 +84,21 @@ impl Arena {
             let block = Block::allocate(&self.device, self.bytes)?;
             let context = Context::new(1, 0);
             let tensor = context.tensor(GGML_TYPE_F32, &[self.bytes / 4]);
-            let _lock = self.device.lock();
-            unsafe {
+            block.attempt(|| unsafe {
                 ((*tensor).buffer, (*tensor).data) = (block.buffer, block.base);
                 ggml_backend_tensor_set(tensor, contents.as_ptr().cast(), 0, self.bytes);
-            }
+            })?;
             block
         };
         self.block.get_or_init(|| block);
         Ok(())
     }
+}
+
+/// For memory that is read from end to end again and again, where small pages cost a fifth of the bandwidth.
+pub(crate) fn prefer_large_pages(_map: &MmapMut) {
+    #[cfg(target_os = "linux")]
+    _map.advise(memmap2::Advice::HugePage).ok();
 }
 
 pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
@@ -125,18 +130,23 @@ impl Block {
     }
 
     fn allocate(device: &Device, bytes: usize) -> Result<Self> {
-        let buffer = unsafe { ggml_backend_alloc_buffer(device.lock().main(), bytes.max(ALIGNMENT)) };
-        if buffer.is_null() {
-            return Err(device.out_of_memory());
-        }
+        let mut backends = device.lock();
+        let buffer = backends.allocate(bytes.max(ALIGNMENT)).map_err(|cause| device.failed(cause))?;
+        let buffer = buffer.ok_or_else(|| device.out_of_memory())?;
         Ok(Self { buffer, base: unsafe { ggml_backend_buffer_get_base(buffer) }, host: None, device: device.clone() })
+    }
+
+    fn attempt(&self, work: impl FnOnce()) -> Result<()> {
+        self.device.lock().attempt(work).map_err(|cause| self.device.failed(cause))
     }
 }
 
 impl Drop for Block {
     fn drop(&mut self) {
-        let _lock = self.device.lock();
-        unsafe { ggml_backend_buffer_free(self.buffer) };
+        match self.host {
+            Some(_) => unsafe { ggml_backend_buffer_free(self.buffer) },
+            None => self.device.lock().free(self.buffer),
+        }
     }
 }
 

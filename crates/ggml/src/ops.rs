@@ -29,7 +29,7 @@ impl Graph {
 
     /// SiLU of each row's first half, times its second half.
     pub fn swiglu(&self, x: Tensor) -> Tensor {
-        self.apply(ggml_swiglu, x)
+        if self.device.is_fused() && x.shape()[3] == 1 { self.fused_swiglu(x) } else { self.apply(ggml_swiglu, x) }
     }
 
     /// A weight vector as a tensor.
@@ -62,6 +62,14 @@ impl Graph {
         assert!((first + (count - 1) * step + 1) * size <= channels, "{channels} channels hold too few heads");
         let head_bytes = size * x.strides[0];
         self.view(x, [size, count, time, batch], [step * head_bytes, x.strides[1], x.strides[2]], first * head_bytes)
+    }
+
+    /// Runs of `length` rows of `[channels, time]` that start `step` rows apart, each as one row, without copying.
+    pub fn windows(&self, x: Tensor, length: usize, step: usize) -> Tensor {
+        let x = self.contiguous(x);
+        let ([channels, time, ..], stride) = (x.shape(), step * x.strides[1]);
+        let count = (time - length) / step + 1;
+        self.view(x, [channels * length, count, 1, 1], [stride, count * stride, count * stride], 0)
     }
 
     /// `a` and then `b` along one axis.

@@ -5,10 +5,10 @@ use std::path::Path;
 use ggml_sys::*;
 use rayon::prelude::*;
 
-use crate::memory::{Region, write_whole};
+use crate::memory::{Region, prefer_large_pages, write_whole};
 use crate::tuned::float::Float;
 use crate::tuned::{PANEL, product, q8};
-use crate::{Arena, Device, Error, Tuning};
+use crate::{Arena, Device, DeviceChoice, Error, Tuning};
 
 /// Part of every cache file's name. Raise it when the bytes of any layout change.
 const LAYOUT_VERSION: u32 = 1;
@@ -134,6 +134,8 @@ impl<'a, E: From<Error> + Send> Weights<'a, E> {
     pub fn matrix(&mut self, [outputs, taps, inputs]: [usize; 3], format: Format, values: Values<'a, E>) -> Matrix {
         let device = &self.arena.device;
         let float = match format {
+            // NVIDIA's tensor cores take F16 as it is, and the module has no 8-bit kernels.
+            Format::Q8 if device.kind() == DeviceChoice::Cuda => Some(Float::F16),
             Format::Q8 if taps == 1 && inputs.is_multiple_of(q8::BLOCK) => None,
             Format::Q8 | Format::Bf16 if inputs % 2 == 1 => Some(Format::F16.float(device)),
             _ => Some(format.float(device)),
@@ -163,6 +165,7 @@ impl<'a, E: From<Error> + Send> Weights<'a, E> {
         }
 
         let mut contents = self.arena.blank()?;
+        prefer_large_pages(&contents);
         let mut rest = &mut contents[..];
         let mut jobs = Vec::new();
         for (offset, layout, values) in self.entries.iter().rev() {

@@ -7,6 +7,13 @@ fn cpu(tuning: Option<Tuning>) -> Device {
     Device::open(DeviceOptions { choice: DeviceChoice::Cpu, threads: None, tuning }).unwrap()
 }
 
+/// Every tuning, ggml's own ops, and any GPU both with our kernels and without.
+fn devices() -> impl Iterator<Item = Device> {
+    let best = |tuning| Device::open(DeviceOptions { tuning, ..DeviceOptions::default() }).unwrap();
+    let gpus = [Tuning::available().pop(), None].map(best).into_iter().filter(|device| !device.is_cpu());
+    Tuning::available().into_iter().map(Some).chain([None]).map(cpu).chain(gpus)
+}
+
 fn noise(rng: &mut Rng, count: usize) -> Vec<f32> {
     (0..count).map(|_| 2.0 * rng.f32() - 1.0).collect()
 }
@@ -40,20 +47,22 @@ fn error(ours: &[f32], expected: &[f32]) -> f32 {
 fn agrees_with_ggml(formats: &[Format], case: impl Fn(&Device, Format, &mut Rng) -> Vec<f32>) {
     let plain = cpu(None);
     let expected: Vec<_> = (0..12).map(|seed| case(&plain, Format::F32, &mut Rng::with_seed(seed))).collect();
-    for tuning in Tuning::available().into_iter().map(Some).chain([None]) {
-        let device = cpu(tuning);
+    for device in devices() {
+        let way = (device.kind(), device.tuning(), device.is_fused());
         for &format in formats {
             let limit = match format {
-                Format::F32 => 1e-5,
-                Format::F16 => 1e-3,
+                Format::F32 if device.is_cpu() => 1e-5,
+                // GPUs round the operands of F32 products.
+                Format::F32 | Format::F16 => 1e-3,
                 Format::Bf16 => 8e-3,
                 Format::Q8 => 1.5e-2,
             };
             for (seed, expected) in expected.iter().enumerate() {
                 let error = error(&case(&device, format, &mut Rng::with_seed(seed as u64)), expected);
-                assert!(error < limit, "{tuning:?}, {format:?}, seed {seed}: {error}");
+                assert!(error < limit, "{way:?}, {format:?}, seed {seed}: {error}");
             }
         }
+        assert_eq!(device.fallbacks(), [""; 0], "{way:?}");
     }
 }
 
@@ -99,7 +108,7 @@ fn convolutions_whole_and_in_pieces() {
         let pieces = [0..3, 3..4, 4..41, 41..70]
             .map(|rows| graph.conv1d(graph.slice(x, 1, rows), snake, &conv, Carry::through(&tail), Then::default()));
         let joined = evaluate(&graph, pieces.into_iter().reduce(|a, b| graph.concat(a, b, 1)).unwrap());
-        assert!(error(&joined, &graph.read(whole)) < 1e-6);
+        assert!(error(&joined, &graph.read(whole)) < if device.is_cpu() { 1e-6 } else { 1e-3 });
         joined
     });
 }

@@ -15,7 +15,7 @@ const ROPE_BASE: f32 = 1e4;
 
 pub(super) struct Block {
     /// Head after head, each as its query, key and value.
-    qkv: Linear,
+    pub qkv: Linear,
     to_out: Linear,
     expand: Linear,
     contract: Linear,
@@ -191,6 +191,6 @@ impl Dit {
     }
 }
 
-fn modulate(g: &Graph, h: Tensor, affine: &Affine) -> Tensor {
+pub(super) fn modulate(g: &Graph, h: Tensor, affine: &Affine) -> Tensor {
     g.layer_norm(h, NORM_EPSILON, &affine.scale, &affine.shift)
 }

@@ -2,6 +2,8 @@
 
 mod dit;
 mod encoder;
+#[cfg(test)]
+mod magnitude_tests;
 mod modulation;
 mod stream;
 #[cfg(test)]
@@ -26,7 +28,7 @@ use crate::{Attention, MEL_BINS, Result, noise};
 const BRANCHES: usize = 2;
 
 pub struct Flow {
-    device: Device,
+    pub device: Device,
     config: FlowConfig,
     attention: Attention,
     encoder: Encoder,
@@ -40,7 +42,6 @@ pub struct Flow {
 struct State {
     arena: Arc<Arena>,
     steps: Vec<StepState>,
-    capacity: usize,
     frames: usize,
 }
 
@@ -75,7 +76,7 @@ impl Flow {
     fn state(&self, capacity: usize) -> State {
         let mut arena = Arena::new(&self.device);
         let steps = self.modulations.iter().map(|_| self.dit.state(&mut arena, capacity)).collect();
-        State { arena: Arc::new(arena), steps, capacity, frames: 0 }
+        State { arena: Arc::new(arena), steps, frames: 0 }
     }
 
     /// The whole chunks' worth of frames whose state fits in `bytes`.

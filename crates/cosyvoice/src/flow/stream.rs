@@ -63,22 +63,23 @@ impl Flow {
 }
 
 pub struct FlowStream<'a> {
-    flow: &'a Flow,
+    pub flow: &'a Flow,
     voice: Arc<PreparedVoice>,
     /// The voice's, then the new ones.
     tokens: Vec<u32>,
     /// How many of them have their frames.
     done: usize,
     state: Option<State>,
-    budget: usize,
+    /// The frames whose state may be kept.
+    capacity: usize,
 }
 
 impl<'a> FlowStream<'a> {
-    /// `budget` covers the voice's state too.
+    /// `budget` is the bytes for the stream's own state.
     pub fn new(flow: &'a Flow, voice: Arc<PreparedVoice>, budget: usize) -> Self {
         let done = voice.state.as_ref().map_or(0, |state| state.frames / FRAMES_PER_TOKEN);
-        let budget = budget.saturating_sub(voice.bytes());
-        Self { flow, tokens: voice.tokens.clone(), voice, done, state: None, budget }
+        let capacity = flow.frames_within(budget).min(MOST_FRAMES);
+        Self { flow, tokens: voice.tokens.clone(), voice, done, state: None, capacity }
     }
 
     pub fn push(&mut self, tokens: &[u32]) -> Result<()> {
@@ -92,21 +93,27 @@ impl<'a> FlowStream<'a> {
         Ok(())
     }
 
-    /// The new frames of the next chunk, if its tokens are here and its state fits the budget.
-    pub fn next_chunk(&mut self, cancel: &Cancel) -> Result<Option<Vec<f32>>> {
-        let end = (self.done.max(self.voice.tokens.len()) + 1).next_multiple_of(self.flow.config.chunk_tokens);
-        let frames = (end - self.done) * FRAMES_PER_TOKEN;
-        let room = self
-            .state
-            .as_ref()
-            .map_or_else(|| self.flow.frames_within(self.budget), |state| state.capacity - state.frames);
-        if end > self.flow.settled(self.tokens.len()) || frames > room {
-            return Ok(None);
-        }
+    /// How many more tokens the next `chunks` chunks need.
+    pub fn tokens_short_of(&self, chunks: usize) -> usize {
+        (self.done + chunks * self.flow.config.chunk_tokens + self.flow.encoder.lookahead())
+            .saturating_sub(self.tokens.len())
+    }
+
+    /// Whether the next chunk's tokens are here, and its state fits the budget.
+    pub fn has_chunk(&self) -> bool {
+        self.done < self.flow.settled(self.tokens.len())
+            && self.state.as_ref().map_or(0, |state| state.frames) < self.capacity
+    }
+
+    /// The new frames of that chunk. One that the voice fills has none.
+    pub fn next_chunk(&mut self, cancel: &Cancel) -> Result<Vec<f32>> {
+        assert!(self.has_chunk());
+        let (end, frames) =
+            (self.done + self.flow.config.chunk_tokens, self.flow.config.chunk_tokens * FRAMES_PER_TOKEN);
         let state = match self.state.take() {
             Some(state) => state,
             None => {
-                let state = self.flow.state(room.min(MOST_FRAMES));
+                let state = self.flow.state(self.capacity);
                 state.arena.zero()?;
                 state
             }
@@ -114,15 +121,16 @@ impl<'a> FlowStream<'a> {
         let earlier: Vec<_> = self.voice.state.iter().collect();
         let mel = self.frames(end, History { earlier: &earlier, kept_in: Some(&state) }, cancel)?;
         (self.state, self.done) = (Some(State { frames: state.frames + frames, ..state }), end);
-        Ok(Some(mel))
+        Ok(mel)
     }
 
     /// All the remaining new frames, in one piece that keeps no state.
-    pub fn finish(self, cancel: &Cancel) -> Result<Vec<f32>> {
+    pub fn finish(&mut self, cancel: &Cancel) -> Result<Vec<f32>> {
         if self.tokens.len() == self.voice.tokens.len() {
             return Ok(Vec::new());
         }
-        let earlier: Vec<_> = self.voice.state.iter().chain(&self.state).collect();
+        let state = self.state.take();
+        let earlier: Vec<_> = self.voice.state.iter().chain(&state).collect();
         self.frames(self.tokens.len(), History { earlier: &earlier, kept_in: None }, cancel)
     }
 

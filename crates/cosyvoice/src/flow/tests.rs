@@ -20,7 +20,7 @@ fn mel(flow: &Flow, voice: &Voice, tokens: &[u32], budget: usize, is_streamed: b
     let mut pieces = Vec::new();
     for &token in tokens {
         stream.push(&[token]).unwrap();
-        pieces.extend(is_streamed.then(|| stream.next_chunk(&cancel).unwrap()).flatten());
+        pieces.extend((is_streamed && stream.has_chunk()).then(|| stream.next_chunk(&cancel).unwrap()));
     }
     ([pieces.concat(), stream.finish(&cancel).unwrap()].concat(), pieces.len())
 }
@@ -88,7 +88,7 @@ fn streaming_gives_the_whole_result_within_any_budget() {
         let (flow, voice, new) = (load(&case), case.voice(), case.ids("llm.generated").repeat(2));
         let whole = mel(&flow, &voice, &new, AMPLE, false).0;
         let voice_bytes = flow.prepare(&voice, AMPLE, None, &Cancel::default()).unwrap().bytes();
-        for (budget, expected_pieces) in [(AMPLE, 5), (2 * voice_bytes, 3), (voice_bytes / 2, 0)] {
+        for (budget, expected_pieces) in [(AMPLE, 5), (voice_bytes, 3), (voice_bytes / 2, 1), (0, 0)] {
             let (streamed, pieces) = mel(&flow, &voice, &new, budget, true);
             assert_eq!(pieces, expected_pieces);
             assert!(relative_error(&streamed, &whole) <= limit, "a budget of {budget}");

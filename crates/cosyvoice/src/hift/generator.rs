@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use ggml::{Activation, Arena, Carry, Conv1d, Format, Graph, Linear, Tail, Tensor, Then, Vector};
 
-use super::spectrum::{self, BINS, Spectrum};
+use super::spectrum::{self, BINS};
 use crate::checkpoint::Loader;
 use crate::checkpoint::config::{FFT_HOP, HiftConfig, SAMPLES_PER_FRAME, StageConfig};
-use crate::{MEL_BINS, Result};
+use crate::{MEL_BINS, Result, host};
 
 const SPECTRA_PER_FRAME: usize = SAMPLES_PER_FRAME / FFT_HOP;
 
@@ -137,15 +137,10 @@ impl Stage {
         })
     }
 
-    /// The spectra that each of `rows` reads. `spectra` starts at number `first`; before number 0 there are zeros.
-    fn source_windows(&self, g: &Graph, rows: Range<usize>, spectra: &[Spectrum], first: usize) -> Tensor {
-        let shape = [self.source_taps * 2 * BINS, rows.len()];
-        let mut windows = Vec::with_capacity(shape[0] * shape[1]);
-        for padded in rows.flat_map(|row| (row * self.source_stride..).take(self.source_taps)) {
-            let index = padded.checked_sub(self.source_stride - 1);
-            windows.extend(index.map_or([0.0; 2 * BINS], |index| spectra[index - first]));
-        }
-        g.input(&windows, &shape)
+    /// The spectra that each of `rows` reads. `spectra` starts `lead` spectra before the first of frame `start`.
+    fn source_windows(&self, g: &Graph, rows: Range<usize>, spectra: Tensor, start: usize, lead: usize) -> Tensor {
+        let first = rows.start * self.source_stride + lead - (self.source_stride - 1) - start * SPECTRA_PER_FRAME;
+        g.windows(g.slice(spectra, 1, first..spectra.shape()[1]), self.source_taps, self.source_stride)
     }
 }
 
@@ -177,8 +172,12 @@ impl Generator {
     /// Log magnitudes and phases for `frames`. `mel` starts with them and ends with the lookahead; `source` starts at
     /// frame 0. A signal has one more spectrum than its frames account for, and it comes with the first frame.
     pub fn forward(&self, g: &Graph, mel: Tensor, source: &[f32], frames: Range<usize>, tails: &[Tail]) -> Tensor {
-        let first = (frames.start * SPECTRA_PER_FRAME).saturating_sub(self.stages[0].source_stride);
-        let spectra: Vec<_> = (first..=frames.end * SPECTRA_PER_FRAME).map(|i| spectrum::analyse(source, i)).collect();
+        let lead = self.stages[0].source_stride;
+        let spectra = host::map(g.device(), lead + frames.len() * SPECTRA_PER_FRAME + 1, |row| {
+            let index = (frames.start * SPECTRA_PER_FRAME + row).checked_sub(lead);
+            index.map_or([0.0; 2 * BINS], |index| spectrum::analyse(source, index))
+        });
+        let spectra = g.input(spectra.as_flattened(), &[2 * BINS, spectra.len()]);
         let mut stream = Stream { g, tails: tails.iter() };
 
         let mut x = g.conv1d_ahead(mel, &self.conv_pre, Activation::Identity);
@@ -193,7 +192,7 @@ impl Generator {
                     x = g.concat(g.slice(x, 1, 1..2), x, 1);
                 }
             }
-            let excitation = g.linear(stage.source_windows(g, rows, &spectra, first), &stage.source_down);
+            let excitation = g.linear(stage.source_windows(g, rows, spectra, frames.start, lead), &stage.source_down);
             x = g.add(x, stage.source_resblock.forward(&mut stream, excitation));
             let branches = stage.resblocks.iter().map(|block| block.forward(&mut stream, x));
             x = g.scale(branches.reduce(|a, b| g.add(a, b)).unwrap_or(x), 1.0 / stage.resblocks.len() as f32);

@@ -31,7 +31,7 @@ pub struct Hift {
     generator: Generator,
     audio_limit: f32,
     cpu: Device,
-    device: Device,
+    pub device: Device,
 }
 
 impl Hift {
@@ -48,8 +48,9 @@ impl Hift {
 
 /// The vocoder over a growing run of frames. The samples do not depend on how the frames are divided.
 pub struct HiftStream<'a> {
-    hift: &'a Hift,
-    mel: Vec<f32>,
+    pub hift: &'a Hift,
+    /// Every frame so far.
+    pub mel: Vec<f32>,
     /// The harmonic source of the frames whose pitch is known.
     source: Vec<f32>,
     /// How many frames have been through the generator.
@@ -87,7 +88,7 @@ impl<'a> HiftStream<'a> {
         let pitched = self.source.len() / SAMPLES_PER_FRAME..ready(self.hift.pitch.lookahead());
         if !pitched.is_empty() {
             let f0 = self.f0(pitched, cancel)?;
-            self.oscillator.extend(&f0, &mut self.source);
+            self.oscillator.extend(&self.hift.device, &f0, &mut self.source);
         }
 
         // A frame's last spectra reach into the next frame's source.
@@ -98,7 +99,11 @@ impl<'a> HiftStream<'a> {
             let spectra = self.spectra(self.done..self.done + count, cancel)?;
             ensure_finite(&spectra)?;
             self.done += count;
-            sink(&self.synthesis.push(spectra.as_chunks::<{ 2 * BINS }>().0, is_last && self.done == end));
+            sink(&self.synthesis.push(
+                &self.hift.device,
+                spectra.as_chunks::<{ 2 * BINS }>().0,
+                is_last && self.done == end,
+            ));
         }
         Ok(())
     }

@@ -2,10 +2,12 @@
 
 use std::f64::consts::TAU;
 
+use ggml::Device;
+
 use crate::checkpoint::Loader;
 use crate::checkpoint::config::{HiftConfig, SAMPLES_PER_FRAME};
 use crate::noise::Uniform;
-use crate::{Result, SAMPLE_RATE};
+use crate::{Result, SAMPLE_RATE, host};
 
 pub struct Source {
     /// One a harmonic.
@@ -34,9 +36,9 @@ impl<'a> Oscillator<'a> {
     }
 
     /// Adds the samples of more frames to those made so far.
-    pub fn extend(&mut self, f0: &[f32], samples: &mut Vec<f32>) {
+    pub fn extend(&mut self, device: &Device, f0: &[f32], samples: &mut Vec<f32>) {
         let Source { weights, bias, config } = self.source;
-        let noise = Uniform::named("hift.noise");
+        let mut frames = Vec::new();
         for &f0 in f0 {
             // The phase holds still across a frame. That is odd, but it is what the weights were trained on.
             let mut tone = 0.0;
@@ -46,11 +48,14 @@ impl<'a> Oscillator<'a> {
                 tone += weight * config.sine_amplitude * (TAU * *phase).sin() as f32;
             }
             let is_voiced = f0 > config.voiced_threshold;
-            let (tone, hiss) = if is_voiced { (tone, config.voiced_noise) } else { (0.0, config.sine_amplitude / 3.0) };
-            samples.extend((samples.len()..samples.len() + SAMPLES_PER_FRAME).map(|sample| {
-                let mixed = weights.iter().zip(sample * weights.len()..).map(|(weight, at)| weight * noise.at(at));
-                (bias + tone + hiss * mixed.sum::<f32>()).tanh()
-            }));
+            frames.push(if is_voiced { (tone, config.voiced_noise) } else { (0.0, config.sine_amplitude / 3.0) });
         }
+        let (noise, first) = (Uniform::named("hift.noise"), samples.len());
+        samples.extend(host::map(device, frames.len() * SAMPLES_PER_FRAME, |sample| {
+            let (tone, hiss) = frames[sample / SAMPLES_PER_FRAME];
+            let mixed =
+                weights.iter().zip((first + sample) * weights.len()..).map(|(weight, at)| weight * noise.at(at));
+            (bias + tone + hiss * mixed.sum::<f32>()).tanh()
+        }));
     }
 }

@@ -3,7 +3,10 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
+use ggml::Device;
+
 use crate::checkpoint::config::{FFT_HOP, FFT_SIZE};
+use crate::host;
 
 pub const BINS: usize = FFT_SIZE / 2 + 1;
 const PADDING: usize = FFT_SIZE / 2;
@@ -60,15 +63,10 @@ impl Synthesis {
     }
 
     /// The samples that no later row changes.
-    pub fn push(&mut self, rows: &[Spectrum], is_last: bool) -> Vec<f32> {
+    pub fn push(&mut self, device: &Device, rows: &[Spectrum], is_last: bool) -> Vec<f32> {
         let mut samples = Vec::with_capacity((rows.len() + 1) * FFT_HOP);
-        for row in rows {
-            for bin in 0..BINS {
-                let (magnitude, (sin, cos)) = (row[bin].exp().min(100.0), row[BINS + bin].sin().sin_cos());
-                for (n, sum) in self.sums.iter_mut().enumerate() {
-                    *sum += magnitude * (cos * self.inverse[bin][n] + sin * self.inverse[BINS + bin][n]);
-                }
-            }
+        for frame in host::map(device, rows.len(), |row| self.windowed_frame(&rows[row])) {
+            self.sums.iter_mut().zip(frame).for_each(|(sum, value)| *sum += value);
             self.envelope.iter_mut().zip(self.squared_window).for_each(|(sum, weight)| *sum += weight);
             self.advance(&mut samples);
         }
@@ -76,6 +74,17 @@ impl Synthesis {
             self.advance(&mut samples);
         }
         samples
+    }
+
+    fn windowed_frame(&self, row: &Spectrum) -> [f32; FFT_SIZE] {
+        let mut frame = [0.0; FFT_SIZE];
+        for bin in 0..BINS {
+            let (magnitude, (sin, cos)) = (row[bin].exp().min(100.0), row[BINS + bin].sin().sin_cos());
+            for (n, sum) in frame.iter_mut().enumerate() {
+                *sum += magnitude * (cos * self.inverse[bin][n] + sin * self.inverse[BINS + bin][n]);
+            }
+        }
+        frame
     }
 
     fn advance(&mut self, samples: &mut Vec<f32>) {

@@ -21,7 +21,7 @@ fn hift_matches_pytorch() {
         let mut stream = given_source();
         case.check("hift.f0", &stream.f0(frames.clone(), &cancel).unwrap(), 1e-5, Some(1e-5));
         let mut source = Vec::new();
-        stream.oscillator.extend(&case.floats("hift.f0"), &mut source);
+        stream.oscillator.extend(&case.device, &case.floats("hift.f0"), &mut source);
         case.check("hift.source", &source, 1e-2, Some(1e-2));
 
         let (g, generator) = (Graph::new(&case.device), &hift.generator);

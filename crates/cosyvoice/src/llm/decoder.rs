@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use ggml::{Cancel, KvCache, Tensor};
+use parking_lot::Mutex;
 
-use super::network::{LOGITS, Pass, Token};
+use super::network::{LOGITS, Llm, Pass, Token};
 use super::prompt::{Prompt, Utterance};
 use super::sampler::{Draw, Length, Sampler};
-use crate::{BadTake, Error, Result, Synthesizer};
+use crate::{BadTake, Error, Result, Synthesizer, host};
 
 /// Room for a 30 s voice, its transcript, and a runaway on twice the advised text.
 const LANE_POSITIONS: usize = 5120;
@@ -26,9 +27,16 @@ pub enum Progress {
 
 struct Lane {
     sampler: Sampler,
-    /// How many positions the cache holds.
-    position: usize,
+    /// What the cache holds.
+    read: Vec<Token>,
     next: Next,
+}
+
+impl Lane {
+    fn draw(&mut self) -> Result<Draw, BadTake> {
+        let Next::Sample(logits) = &self.next else { unreachable!("every busy lane has just been read") };
+        self.sampler.next(logits)
+    }
 }
 
 enum Next {
@@ -46,6 +54,8 @@ struct Step {
 /// Lanes that utterances can enter and leave between steps. A take does not depend on what the other lanes hold.
 pub struct Decoder<'a> {
     synthesizer: &'a Synthesizer,
+    /// Where the caches are.
+    llm: &'a Llm,
     caches: Vec<KvCache>,
     lanes: Vec<Option<Lane>>,
     step: Option<Step>,
@@ -53,8 +63,27 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub(crate) fn new(synthesizer: &'a Synthesizer, lanes: usize) -> Result<Self> {
-        let caches = synthesizer.llm.caches(LANE_POSITIONS, lanes.max(1))?;
-        Ok(Self { synthesizer, caches, lanes: (0..lanes.max(1)).map(|_| None).collect(), step: None })
+        let lanes = (0..lanes.max(1)).map(|_| None).collect();
+        let mut decoder = Self { synthesizer, llm: &synthesizer.llm, caches: Vec::new(), lanes, step: None };
+        decoder.fill_caches(&Cancel::default()).or_else(|error| decoder.recover(error, &Cancel::default()))?;
+        Ok(decoder)
+    }
+
+    fn fill_caches(&mut self, cancel: &Cancel) -> Result<()> {
+        self.caches = self.llm.caches(LANE_POSITIONS, self.lanes.len())?;
+        for (index, lane) in self.lanes.iter().enumerate() {
+            if let Some(lane) = lane {
+                self.llm.prefill(&self.caches, index, &lane.read, PREFILL_BATCH, cancel)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Carries every lane over to the CPU, if `error` is the GPU's.
+    fn recover(&mut self, error: Error, cancel: &Cancel) -> Result<()> {
+        self.llm = self.synthesizer.llm.recover(self.llm, error, &self.synthesizer.origin)?;
+        self.step = None;
+        self.fill_caches(cancel)
     }
 
     /// Whether [`start`](Self::start) has a lane to use.
@@ -78,9 +107,10 @@ impl<'a> Decoder<'a> {
         if tokens.len().saturating_add(length.most()) > LANE_POSITIONS {
             return Err(Error::Input("the segment, transcript or instruction is too long; shorten or split it".into()));
         }
-        let logits = synthesizer.llm.prefill(&self.caches, lane, &tokens, PREFILL_BATCH, cancel)?;
+        let prefill = |decoder: &Self| decoder.llm.prefill(&decoder.caches, lane, &tokens, PREFILL_BATCH, cancel);
+        let logits = prefill(self).or_else(|error| self.recover(error, cancel).and_then(|()| prefill(self)))?;
         let sampler = Sampler::new(synthesizer.sampling, length, utterance.seed);
-        self.lanes[lane] = Some(Lane { sampler, position: tokens.len(), next: Next::Sample(logits) });
+        self.lanes[lane] = Some(Lane { sampler, read: tokens, next: Next::Sample(logits) });
         Ok(lane)
     }
 
@@ -92,12 +122,16 @@ impl<'a> Decoder<'a> {
     /// Moves every busy lane on by one token. A lane in the middle of a long silence reports nothing.
     pub fn step(&mut self, cancel: &Cancel) -> Result<Vec<(usize, Progress)>> {
         let _timer = self.synthesizer.clock.llm();
-        self.read_tokens(cancel)?;
+        if let Err(error) = self.read_tokens(cancel) {
+            self.recover(error, cancel)?;
+            self.read_tokens(cancel)?;
+        }
+        let lanes: Vec<_> = self.lanes.iter_mut().map(Mutex::new).collect();
+        let draws = host::map(&self.llm.device, lanes.len(), |lane| lanes[lane].lock().as_mut().map(Lane::draw));
         let mut news = Vec::new();
-        for (index, slot) in self.lanes.iter_mut().enumerate() {
-            let Some(Lane { sampler, next, .. }) = slot else { continue };
-            let Next::Sample(logits) = next else { unreachable!("every busy lane has just been read") };
-            match sampler.next(logits) {
+        for (index, (slot, draw)) in self.lanes.iter_mut().zip(draws).enumerate() {
+            let (Some(Lane { next, .. }), Some(draw)) = (&mut *slot, draw) else { continue };
+            match draw {
                 Ok(Draw::Speech { id, is_heard }) => {
                     *next = Next::Read(id);
                     news.extend(is_heard.then_some((index, Progress::Token(id))));
@@ -120,14 +154,14 @@ impl<'a> Decoder<'a> {
         // A lane in between with nothing to read writes a filler where its next token will go.
         let (tokens, positions): (Vec<_>, Vec<_>) = (self.lanes[first..=last].iter())
             .map(|lane| match lane {
-                Some(Lane { next: Next::Read(id), position, .. }) => (Token::Speech(*id), *position),
-                other => (Token::Speech(0), other.as_ref().map_or(0, |lane| lane.position)),
+                Some(Lane { next: Next::Read(id), read, .. }) => (Token::Speech(*id), read.len()),
+                other => (Token::Speech(0), other.as_ref().map_or(0, |lane| lane.read.len())),
             })
             .unzip();
         let lanes = first..last + 1;
         let span = (positions.iter().fold(0, |most, &position| position.max(most)) + 1).next_multiple_of(SPAN_STEP);
 
-        let llm = &self.synthesizer.llm;
+        let llm = self.llm;
         self.step.take_if(|step| step.lanes != lanes || step.span != span);
         let step = self.step.get_or_insert_with(|| {
             let pass = llm.pass(&self.caches, lanes.clone(), 1, span);
@@ -135,8 +169,11 @@ impl<'a> Decoder<'a> {
         });
         llm.run(&step.pass, &tokens, &positions, cancel)?;
         for (slot, logits) in self.lanes[lanes].iter_mut().zip(step.pass.graph.read(step.logits).chunks(LOGITS)) {
-            if let Some(Lane { next: next @ Next::Read(_), position, .. }) = slot {
-                (*next, *position) = (Next::Sample(logits.into()), *position + 1);
+            if let Some(Lane { next, read, .. }) = slot
+                && let Next::Read(id) = *next
+            {
+                read.push(Token::Speech(id));
+                *next = Next::Sample(logits.into());
             }
         }
         Ok(())

@@ -8,5 +8,6 @@ mod sampler;
 mod tests;
 
 pub use decoder::{Decoder, Progress};
-pub(crate) use network::Llm;
+pub(crate) use network::{Llm, Token};
+pub(crate) use prompt::Prompt;
 pub use prompt::{Mode, Utterance};

@@ -57,10 +57,10 @@ impl Sampler {
     pub fn next(&mut self, logits: &[f32]) -> Result<Draw, BadTake> {
         ensure_finite(logits)?;
         let (speech, count) = (SPEECH_TOKENS as usize, self.generated.len());
-        let mut weights = softmax_weights(logits);
+        let is_forced = matches!(self.length, Length::Forced(_));
+        let mut weights = softmax_weights(if is_forced { &logits[..speech] } else { logits });
         match self.length {
             Length::Forced(length) if count == length => return Ok(Draw::Stop),
-            Length::Forced(_) => weights = softmax_weights(&logits[..speech]),
             // Every id past the speech ids stops generation, so all of them are masked, ahead of top-k and top-p.
             Length::Natural { least, .. } if count < least => {
                 if weights[speech..].iter().sum::<f32>() > weights[..speech].iter().sum() {
@@ -68,7 +68,7 @@ impl Sampler {
                 }
                 weights.truncate(speech);
             }
-            Length::Natural { .. } => {}
+            _ => {}
         }
 
         let mut id = self.draw(&self.nucleus(&weights)).expect("the likeliest id has weight");

@@ -25,8 +25,10 @@ impl Heads {
 
     fn packing(&self, device: &Device) -> Packing {
         assert!(Self::SIZES.contains(&self.size), "heads cannot have {} channels", self.size);
-        let precise = if self.format == Format::F32 { Format::F32 } else { Format::F16 }.float(device);
-        Packing { head_size: self.size, precise_heads: self.precise, precise, others: self.format.float(device) }
+        // Tensor cores round F32 to F16's precision anyway.
+        let format = if device.is_fused() { Format::F16 } else { self.format };
+        let precise = if format == Format::F32 { Format::F32 } else { Format::F16 }.float(device);
+        Packing { head_size: self.size, precise_heads: self.precise, precise, others: format.float(device) }
     }
 
     /// The memory that one layer of one sequence needs for `capacity` positions.
@@ -87,7 +89,7 @@ impl Mask {
     pub fn set(&self, graph: &Graph, visible: &[usize]) {
         let keys = self.shape[0];
         assert!(visible.iter().all(|count| (1..=keys).contains(count)), "a query must see 1 to {keys} keys");
-        if graph.device.tuning().is_some() {
+        if graph.takes_counts() {
             return graph.set_any(self.input, &visible.iter().map(|&count| count as i32).collect::<Vec<_>>());
         }
         let mut mask = vec![f32::NEG_INFINITY; keys * visible.len()];
@@ -97,6 +99,11 @@ impl Mask {
 }
 
 impl Graph {
+    /// Whether a mask is a count for each query, not a value for each key as ggml wants it.
+    fn takes_counts(&self) -> bool {
+        self.device.tuning().is_some() || self.device.is_fused()
+    }
+
     /// An input for the positions of `rows` new rows in each lane, all below `limit`.
     pub fn slots(&self, limit: usize, rows: usize, lanes: usize) -> Slots {
         Slots { input: self.blank_input(GGML_TYPE_I32, &[rows, 1, lanes]), limit }
@@ -104,9 +111,10 @@ impl Graph {
 
     /// An input for what each query sees of `keys` keys. At first it sees them all.
     pub fn mask(&self, keys: usize, queries: usize, lanes: usize) -> Mask {
-        let input = match self.device.tuning() {
-            Some(_) => self.blank_input(GGML_TYPE_I32, &[queries, lanes]),
-            None => self.blank_input(GGML_TYPE_F32, &[keys, queries, 1, lanes]),
+        let input = if self.takes_counts() {
+            self.blank_input(GGML_TYPE_I32, &[queries, lanes])
+        } else {
+            self.blank_input(GGML_TYPE_F32, &[keys, queries, 1, lanes])
         };
         let mask = Mask { input, shape: [keys, queries, lanes] };
         mask.set(self, &vec![keys; queries * lanes]);
@@ -126,6 +134,9 @@ impl Graph {
         }
         let kind = ggml_type_of(heads.packing(&self.device).precise);
         let both = self.stored(&region, kind, &[heads.size, capacity, 2 * heads.count, lanes]);
+        if self.device.is_fused() {
+            return Keys { heads, length, lanes, keys: both, values: both };
+        }
         let [keys, values] = [0, heads.count].map(|first| self.slice(both, 2, first..first + heads.count));
         Keys { heads, length, lanes, keys, values }
     }
@@ -140,6 +151,10 @@ impl Graph {
             let kernel = Pack { packing: heads.packing(&self.device), heads: heads.count, lanes, first_source: 1 };
             let packed = self.tuned_in_place(kernel, cached.keys, &[k, v, slots.input]);
             return Keys { keys: packed, values: packed, ..cached };
+        }
+        if self.device.is_fused() {
+            let both = self.fused_store(k, v, Some((cached.keys, slots.input)));
+            return Keys { keys: both, values: both, ..cached };
         }
         let [keys, values] = [(cached.keys, k), (cached.values, v)].map(|(cache, new)| {
             let new = self.raw(self.permute(new, [0, 2, 1, 3]));
@@ -157,6 +172,10 @@ impl Graph {
             let kernel = Pack { packing, heads: heads.count, lanes, first_source: 0 };
             let packed = self.tuned(kernel, GGML_TYPE_I8, &[packing.head_bytes(length), heads.count, lanes], &[k, v]);
             return Keys { heads, length, lanes, keys: packed, values: packed };
+        }
+        if self.device.is_fused() {
+            let both = self.fused_store(k, v, None);
+            return Keys { heads, length, lanes, keys: both, values: both };
         }
         let [keys, values] = [k, v].map(|x| self.cast(self.permute(x, [0, 2, 1, 3]), ggml_type_of(packing.precise)));
         Keys { heads, length, lanes, keys, values }
@@ -184,6 +203,9 @@ impl Graph {
                 &shape,
                 &sources,
             );
+        }
+        if self.device.is_fused() {
+            return self.fused_attention(q, mask.input, &runs.iter().map(|run| run.keys).collect::<Vec<_>>(), &lengths);
         }
         let join = |pick: fn(&Keys) -> Tensor| {
             let parts = runs.iter().map(|run| self.slice(pick(run), 1, 0..run.length));

@@ -1,5 +1,6 @@
 use ggml_sys::*;
 
+use crate::fused::Window;
 use crate::memory::Region;
 use crate::tuned::PANEL;
 use crate::tuned::product::Shape;
@@ -71,6 +72,9 @@ impl Graph {
             let (inputs, group_outputs) = (channels / conv.groups, layout.outputs / conv.groups);
             let shape = Shape { inputs, group_outputs, taps: conv.taps, dilation: conv.dilation, rows: time, batch };
             self.tuned_product(&conv.linear, vec![operand], shape, then)
+        } else if self.can_fuse(&conv.linear) {
+            let window = Window { context, dilation: conv.dilation, groups: conv.groups };
+            self.fused_product((x, earlier), first, &conv.linear, window, then)
         } else {
             self.finish(self.convolve(self.activate(extend(), first, true), conv), &conv.linear, then)
         };

@@ -1,5 +1,6 @@
 use ggml_sys::*;
 
+use crate::fused::Window;
 use crate::tuned::float::Float;
 use crate::tuned::math::Function;
 use crate::tuned::product::{Finish, Part, Product, Shape};
@@ -49,6 +50,9 @@ impl Graph {
 
     /// [`linear`](Self::linear), and then more.
     pub fn linear_then(&self, x: Tensor, layer: &Linear, then: Then) -> Tensor {
+        if self.can_fuse(layer) {
+            return self.fused_product((x, None), Activation::Identity, layer, Window::default(), then);
+        }
         let [inputs, time, batch, _] = x.shape();
         let outputs = layer.outputs();
         let rows = time * batch;
@@ -59,8 +63,9 @@ impl Graph {
         let y = if self.device.tuning().is_some() {
             let operands = layer.matrices.iter().map(|matrix| match matrix.layout.float {
                 None => {
-                    let row_bytes = inputs / q8::BLOCK * size_of::<q8::ActivationBlock>();
-                    self.tuned(q8::Quantize { rows }, GGML_TYPE_I8, &[row_bytes, rows], &[x])
+                    let kernel = q8::Quantize { rows };
+                    let shape = kernel.shape(inputs);
+                    self.tuned(kernel, GGML_TYPE_I8, &shape, &[x])
                 }
                 Some(Float::Bf16) => self.operand(x, None, Operand::plain(Float::Bf16)),
                 Some(_) => x,
@@ -74,7 +79,7 @@ impl Graph {
         shaped(y, [outputs, time, batch])
     }
 
-    pub(super) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
+    pub(crate) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
         let layout = matrix.layout;
         self.stored(&matrix.region, layout.ggml_type(), &[layout.depth, layout.outputs / groups, groups])
     }

@@ -59,6 +59,9 @@ impl Graph {
             let kernel = EachRow::new(Rotate { heads, adjacent_pairs }, [turned, time, batch]);
             return self.tuned_in_place(kernel, x, &[rotation.input]);
         }
+        if self.device.is_fused() {
+            return self.fused_rotate(x, heads, rotation.rope, rotation.input);
+        }
         let leading = self.raw(self.heads(self.reshape(x, &[channels, time * batch]), head_size, 0, 1, heads));
         let mode = if adjacent_pairs { GGML_ROPE_TYPE_NORMAL } else { GGML_ROPE_TYPE_NEOX };
         let (context, positions, size) = (self.context.0, self.raw(rotation.input), head_size as i32);

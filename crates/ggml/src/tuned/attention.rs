@@ -10,7 +10,7 @@ use ggml_sys::ggml_tensor;
 use super::float::{Float, Tile};
 use super::math::exp;
 use super::simd::Simd;
-use super::{Kernel, PANEL, row};
+use super::{CACHE_LINE, Kernel, PANEL, row};
 
 pub const LARGEST_HEAD: usize = 128;
 const TASK_ROWS: usize = 200;
@@ -55,7 +55,7 @@ impl Kernel for Pack {
     }
 
     #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, _: Option<usize>) {
         let (head, lane) = (task % self.heads, task / self.heads);
         let (k, v) = (&*node.src[self.first_source], &*node.src[self.first_source + 1]);
         let (keys, values) = halves(node, head, lane);
@@ -81,10 +81,13 @@ impl Kernel for Pack {
                     scatter::<u32>(narrowed.cast(), panel, column, size / 2);
                     narrow::<S>(float, value, narrowed, size);
                     let pairs = std::slice::from_raw_parts_mut(values.cast::<u32>().add(position / 2 * size), size);
+                    let pairs = pairs.iter_mut().zip(std::slice::from_raw_parts(narrowed, size));
                     // An even position clears its partner, which is multiplied, by zero, before it is written.
-                    let (kept, shift) = if position % 2 == 0 { (0, 0) } else { (0xFFFF, 16) };
-                    for (pair, &value) in pairs.iter_mut().zip(std::slice::from_raw_parts(narrowed, size)) {
-                        *pair = *pair & kept | u32::from(value) << shift;
+                    // It does so without reading, which on a fresh page would cost a second, slower fault.
+                    if position % 2 == 0 {
+                        pairs.for_each(|(pair, &value)| *pair = value.into());
+                    } else {
+                        pairs.for_each(|(pair, &value)| *pair = *pair & 0xFFFF | u32::from(value) << 16);
                     }
                 }
                 Float::F32 => {
@@ -143,6 +146,11 @@ impl Attend {
     fn blocks(&self) -> usize {
         (self.queries * self.group).div_ceil(TASK_ROWS)
     }
+
+    /// A task's head, lane and block of rows. The first heads, whose arithmetic is slower, come first.
+    fn place(&self, task: usize) -> [usize; 3] {
+        [task / self.blocks() / self.lanes, task / self.blocks() % self.lanes, task % self.blocks()]
+    }
 }
 
 impl Kernel for Attend {
@@ -151,10 +159,8 @@ impl Kernel for Attend {
     }
 
     #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
-        // The first heads, whose arithmetic is slower, start first.
-        let (block, rest) = (task % self.blocks(), task / self.blocks());
-        let (lane, head) = (rest % self.lanes, rest / self.lanes);
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, next: Option<usize>) {
+        let ([head, lane, block], [next_head, next_lane, _]) = (self.place(task), self.place(next.unwrap_or(task)));
         let (q, visible) = (&*node.src[0], (*node.src[1]).data.cast::<i32>().add(lane * self.queries));
         let (size, float) = (self.packing.head_size, self.packing.float(head));
         let per_step = float.values_per_step();
@@ -187,7 +193,9 @@ impl Kernel for Attend {
         };
 
         let end = (self.queries * self.group).min((block + 1) * TASK_ROWS);
-        for first in (block * TASK_ROWS..end).step_by(S::FLOAT_ROWS) {
+        let panel_lines = PANEL * size * float.bytes() / CACHE_LINE;
+        let tile_lines = panel_lines.div_ceil((end - block * TASK_ROWS).div_ceil(S::FLOAT_ROWS));
+        for (tile, first) in (block * TASK_ROWS..end).step_by(S::FLOAT_ROWS).enumerate() {
             let count = S::FLOAT_ROWS.min(end - first);
             let locate = |r: usize| (head * self.group + (first + r) % self.group, (first + r) / self.group);
             let mut seen = 0;
@@ -206,8 +214,15 @@ impl Kernel for Attend {
             let mut start = 0;
             for (run, &length) in self.lengths.iter().enumerate() {
                 let (keys, _) = halves(&*node.src[2 + run], head, lane);
+                let (next_keys, next_values) = halves(&*node.src[2 + run], next_head, next_lane);
                 for at in (0..length.min(seen.saturating_sub(start))).step_by(PANEL) {
-                    let panel = keys.add(at * size * float.bytes());
+                    let offset = at * size * float.bytes();
+                    // Each tile fetches its share of the next head.
+                    for line in tile * tile_lines..panel_lines.min((tile + 1) * tile_lines) {
+                        S::prefetch(next_keys.add(offset + line * CACHE_LINE));
+                        S::prefetch(next_values.add(offset + line * CACHE_LINE));
+                    }
+                    let panel = keys.add(offset);
                     Tile { panel, out: scores.add(start + at), ..score_tile }.multiply::<S>(count);
                 }
                 start += length;

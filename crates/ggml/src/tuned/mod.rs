@@ -24,6 +24,7 @@ use simd::Simd;
 
 /// Packed matrices are stored in panels of this many output columns.
 pub const PANEL: usize = 32;
+const CACHE_LINE: usize = 64;
 
 /// An instruction set that the tuned kernels are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +62,8 @@ impl Tuning {
 /// A node's work, cut into tasks that write to separate memory.
 pub trait Kernel: 'static {
     fn tasks(&self) -> usize;
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize);
+    /// `next` is this thread's next task, whose data can be fetched meanwhile.
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, next: Option<usize>);
 }
 
 /// Threads draw tasks as they come free, which suits unequal cores and busy machines.
@@ -77,18 +79,17 @@ impl<K> Job<K> {
 }
 
 #[inline(always)]
-unsafe fn work<K: Kernel, S: Simd>(node: &ggml_tensor, threads: usize, job: &Job<K>) {
-    let tasks = job.kernel.tasks();
-    loop {
+unsafe fn work<K: Kernel, S: Simd>(node: &ggml_tensor, thread: usize, threads: usize, job: &Job<K>) {
+    let (tasks, mut task) = (job.kernel.tasks(), thread);
+    while task < tasks {
+        // Each task draws the one after it. The last draw readies the job for the graph's next run.
         let ticket = job.tickets.fetch_add(1, Ordering::Relaxed);
-        if ticket >= tasks {
-            // Every thread draws exactly one blank. The last one readies the job for the graph's next run.
-            if ticket + 1 == tasks + threads {
-                job.tickets.store(0, Ordering::Relaxed);
-            }
-            return;
+        if ticket + 1 == tasks {
+            job.tickets.store(0, Ordering::Relaxed);
         }
-        job.kernel.run::<S>(node, ticket);
+        let next = threads + ticket;
+        job.kernel.run::<S>(node, task, (next < tasks).then_some(next));
+        task = next;
     }
 }
 

@@ -76,6 +76,12 @@ impl Product {
         Self { parts, shape, finish, task_rows, slices }
     }
 
+    fn first_panel(&self, task: usize) -> *const u8 {
+        let (index, panels) = &self.slices[task % self.slices.len()];
+        let part = &self.parts[*index];
+        part.weights.wrapping_add(panels.start * panel_bytes(part.float, self.shape.inputs * self.shape.taps))
+    }
+
     #[inline(always)]
     unsafe fn finish_row<S: Simd>(
         &self,
@@ -111,7 +117,7 @@ impl Kernel for Product {
     }
 
     #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, next: Option<usize>) {
         let shape = &self.shape;
         let (part_index, panels) = &self.slices[task % self.slices.len()];
         let (block, row_blocks) = (task / self.slices.len(), shape.rows.div_ceil(self.task_rows));
@@ -130,7 +136,11 @@ impl Kernel for Product {
             let first_column = part.columns.start + index * PANEL;
             let columns = first_column..part.columns.end.min(first_column + PANEL);
             let panel = part.weights.add(index * panel_bytes);
-            let mut upcoming = panel.wrapping_add(panel_bytes);
+            let mut upcoming = match next {
+                _ if index + 1 < panels.end => panel.add(panel_bytes),
+                Some(next) => self.first_panel(next),
+                None => panel,
+            };
             for first in rows.clone().step_by(tile_rows) {
                 let count = tile_rows.min(rows.end - first);
                 for r in first..first + count {

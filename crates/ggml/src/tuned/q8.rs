@@ -4,12 +4,13 @@ use ggml_sys::ggml_tensor;
 use half::f16;
 
 use super::simd::Simd;
-use super::{Kernel, PANEL, row};
+use super::{CACHE_LINE, Kernel, PANEL, row};
 
 pub const BLOCK: usize = 32;
 /// A panel's share of one block: eight groups of four weights a column, offset by 128, then an F16 scale a column.
 const WEIGHT_BLOCK_BYTES: usize = PANEL * (BLOCK + 2);
-const LINE: usize = 64;
+/// A multiple of every tile height.
+const ROW_GROUP: usize = 12;
 
 #[repr(C)]
 pub struct ActivationBlock {
@@ -44,13 +45,18 @@ pub fn pack_panel(weights: &[f32], inputs: usize, panel: &mut [u8]) {
     }
 }
 
-/// Turns F32 rows into rows of [`ActivationBlock`].
+/// Turns F32 rows into [`ActivationBlock`]s. The rows of a tile are interleaved, so that it reads one stream.
 pub struct Quantize {
     pub rows: usize,
 }
 
 impl Quantize {
-    const TASK_ROWS: usize = 16;
+    const TASK_ROWS: usize = 2 * ROW_GROUP;
+
+    /// The shape of the result, in bytes.
+    pub fn shape(&self, inputs: usize) -> [usize; 2] {
+        [inputs / BLOCK * size_of::<ActivationBlock>(), self.rows.next_multiple_of(ROW_GROUP)]
+    }
 }
 
 impl Kernel for Quantize {
@@ -59,12 +65,13 @@ impl Kernel for Quantize {
     }
 
     #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, _: Option<usize>) {
         let x = &*node.src[0];
         for index in task * Self::TASK_ROWS..self.rows.min((task + 1) * Self::TASK_ROWS) {
-            let (from, to) = (row::<f32>(x, index, 0, 0), row::<ActivationBlock>(node, index, 0, 0));
+            let (from, in_tile) = (row::<f32>(x, index, 0, 0), index % S::Q8_ROWS);
+            let to = row::<ActivationBlock>(node, index - in_tile, 0, 0).add(in_tile);
             for block in 0..x.ne[0] as usize / BLOCK {
-                let (from, to) = (from.add(block * BLOCK), &mut *to.add(block));
+                let (from, to) = (from.add(block * BLOCK), &mut *to.add(block * S::Q8_ROWS));
                 let mut largest = S::abs(S::load(from));
                 for at in (S::LANES..BLOCK).step_by(S::LANES) {
                     largest = S::max(largest, S::abs(S::load(from.add(at))));
@@ -100,11 +107,11 @@ pub struct Tile {
 impl Tile {
     /// The lines to fetch with each block so that `tiles` tiles bring in a whole panel.
     pub fn lines_for(tiles: usize) -> usize {
-        (WEIGHT_BLOCK_BYTES / LINE).div_ceil(tiles)
+        (WEIGHT_BLOCK_BYTES / CACHE_LINE).div_ceil(tiles)
     }
 
     pub fn bytes_fetched(&self) -> usize {
-        self.blocks * self.upcoming_lines * LINE
+        self.blocks * self.upcoming_lines * CACHE_LINE
     }
 
     #[inline(always)]
@@ -112,7 +119,7 @@ impl Tile {
         match rows {
             6 if S::Q8_ROWS >= 6 => self.fixed::<S, 6>(),
             5 if S::Q8_ROWS >= 5 => self.fixed::<S, 5>(),
-            4 => self.fixed::<S, 4>(),
+            4 if S::Q8_ROWS >= 4 => self.fixed::<S, 4>(),
             3 => self.fixed::<S, 3>(),
             2 => self.fixed::<S, 2>(),
             _ => self.fixed::<S, 1>(),
@@ -122,32 +129,33 @@ impl Tile {
     #[inline(always)]
     #[allow(clippy::needless_range_loop)] // Indexed loops over fixed arrays are what unrolls into registers.
     unsafe fn fixed<S: Simd, const ROWS: usize>(self) {
+        let mut upcoming = self.upcoming;
+        let upcoming_lines = self.upcoming_lines.div_ceil(PANEL / (2 * S::LANES));
         for column in (0..PANEL).step_by(2 * S::LANES) {
             let mut totals = [[S::splat(0.0); 2]; ROWS];
-            let mut upcoming = self.upcoming;
             for block in 0..self.blocks {
                 let weights = self.panel.add(block * WEIGHT_BLOCK_BYTES);
-                let activations = self.activations.add(block);
-                for _ in 0..self.upcoming_lines {
+                let activations = self.activations.add(block * S::Q8_ROWS);
+                for _ in 0..upcoming_lines {
                     S::prefetch(upcoming);
-                    upcoming = upcoming.wrapping_add(LINE);
+                    upcoming = upcoming.wrapping_add(CACHE_LINE);
                 }
                 let mut sums = [[S::splat_int(0); 2]; ROWS];
                 for r in 0..ROWS {
-                    sums[r] = [S::first_sum((*activations.add(r * self.blocks)).correction); 2];
+                    sums[r] = [S::first_sum((*activations.add(r)).correction); 2];
                 }
                 for group in 0..BLOCK / 4 {
                     let weights = weights.add((group * PANEL + column) * 4);
                     let weights = [S::load_int(weights), S::load_int(weights.add(S::LANES * 4))];
                     for r in 0..ROWS {
-                        let four = S::splat_int(activations.add(r * self.blocks).cast::<i32>().add(group).read());
+                        let four = S::splat_int(activations.add(r).cast::<i32>().add(group).read());
                         sums[r] = [S::dot_i8(sums[r][0], weights[0], four), S::dot_i8(sums[r][1], weights[1], four)];
                     }
                 }
                 let scales = weights.add(PANEL * BLOCK).cast::<u16>().add(column);
                 let scales = [S::load_f16(scales), S::load_f16(scales.add(S::LANES))];
                 for r in 0..ROWS {
-                    let scale = S::splat((*activations.add(r * self.blocks)).scale);
+                    let scale = S::splat((*activations.add(r)).scale);
                     for v in 0..2 {
                         totals[r][v] = S::fma(S::to_float(sums[r][v]), S::mul(scale, scales[v]), totals[r][v]);
                     }

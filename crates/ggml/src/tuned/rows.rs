@@ -33,7 +33,7 @@ impl<K: RowKernel> Kernel for EachRow<K> {
     }
 
     #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize) {
+    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, _: Option<usize>) {
         let first = task / self.batch * self.task_rows;
         for index in first..self.rows.min(first + self.task_rows) {
             self.kernel.row::<S>(node, index, task % self.batch);

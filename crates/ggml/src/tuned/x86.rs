@@ -23,8 +23,8 @@ pub fn entry<K: Kernel>(tuning: Tuning) -> ggml_custom_op_t {
     macro_rules! entry {
         ($simd:ty, $features:literal) => {{
             #[target_feature(enable = $features)]
-            unsafe extern "C" fn run<K: Kernel>(node: *mut ggml_tensor, _: c_int, threads: c_int, job: *mut c_void) {
-                work::<K, $simd>(&*node, threads as usize, &*job.cast());
+            unsafe extern "C" fn run<K: Kernel>(node: *mut ggml_tensor, ith: c_int, nth: c_int, job: *mut c_void) {
+                work::<K, $simd>(&*node, ith as usize, nth as usize, &*job.cast());
             }
             run::<K>
         }};
@@ -98,7 +98,7 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     type F = __m256;
     type I = __m256i;
     const LANES: usize = 8;
-    const Q8_ROWS: usize = 4;
+    const Q8_ROWS: usize = if VNNI { 4 } else { 3 };
     const FLOAT_ROWS: usize = 5;
     const HAS_BF16: bool = false;
 

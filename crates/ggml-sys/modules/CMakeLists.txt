@@ -1,0 +1,68 @@
+# Loadable back ends. examples/modules.rs runs this with GGML_SOURCE, the patched source, and MODULES, a list of
+# cpu, cuda and vulkan.
+cmake_minimum_required(VERSION 3.18)
+project(cosy-modules C CXX)
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(BUILD_SHARED_LIBS OFF)
+set(GGML_BACKEND_DL ON)
+set(GGML_NATIVE OFF)
+set(GGML_OPENMP OFF)
+set(GGML_CCACHE OFF)
+set(GGML_BLAS OFF)
+set(GGML_METAL OFF)
+set(GGML_LLAMAFILE ON)
+set(GGML_CUDA_GRAPHS ON)
+set(GGML_CUDA_NCCL OFF)
+foreach(kind cpu cuda vulkan)
+    string(TOUPPER "GGML_${kind}" switch)
+    if (kind IN_LIST MODULES)
+        set(${switch} ON)
+    else()
+        set(${switch} OFF)
+    endif()
+endforeach()
+set(GGML_CPU_ALL_VARIANTS ${GGML_CPU})
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+add_subdirectory(${GGML_SOURCE} ggml EXCLUDE_FROM_ALL)
+
+add_custom_target(modules ALL)
+function(ship target name)
+    target_sources(${target} PRIVATE module.cpp)
+    target_compile_definitions(${target} PRIVATE GGML_BACKEND_SHARED GGML_BACKEND_BUILD)
+    if (NOT MSVC)
+        target_link_options(${target} PRIVATE -s -Wl,--no-undefined)
+    endif()
+    add_dependencies(modules ${target})
+    install(FILES $<TARGET_FILE:${target}> DESTINATION . RENAME cosy-${name}${CMAKE_SHARED_MODULE_SUFFIX})
+endfunction()
+
+if (GGML_CPU)
+    # The heavy kernels are Rust's and chosen at run time, so two variants of what remains are enough.
+    ship(ggml-cpu-haswell avx2)
+    ship(ggml-cpu-skylakex avx512)
+endif()
+
+if (GGML_VULKAN)
+    ship(ggml-vulkan vulkan)
+endif()
+
+if (GGML_CUDA)
+    get_target_property(architectures ggml-cuda CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+    enable_language(CUDA)
+
+    # Quantised products and flash attention are most of ggml's CUDA code, and no graph of ours uses them there.
+    get_target_property(sources ggml-cuda SOURCES)
+    list(FILTER sources EXCLUDE REGEX "template-instances|/(fattn.*|mmq|mmvq|mmf|lightning-indexer)\\.cu$")
+    set_target_properties(ggml-cuda PROPERTIES SOURCES "${sources}")
+    target_sources(ggml-cuda PRIVATE cuda/absent.cu)
+    target_include_directories(ggml-cuda PRIVATE ${GGML_SOURCE}/src/ggml-cuda)
+
+    # Apart, because ggml's are compiled with fast maths, whose sines are too coarse for RoPE and Snake.
+    add_library(cosy-fused STATIC cuda/attention.cu cuda/fused.cu cuda/product.cu cuda/rows.cu)
+    target_include_directories(cosy-fused PRIVATE ${GGML_SOURCE}/include)
+    target_compile_features(cosy-fused PRIVATE cuda_std_17)
+    target_link_libraries(ggml-cuda PRIVATE cosy-fused)
+    ship(ggml-cuda cuda)
+endif()
