@@ -89,7 +89,7 @@ pub(crate) fn is_wide(c: char) -> bool {
 /// Text on one line, with single spaces. A line break inside Chinese or Japanese leaves none.
 pub(crate) fn one_line(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());
-    for line in text.lines() {
+    for line in without_colours(text).lines() {
         let words = line.split(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}'));
         for (index, word) in words.filter(|word| !word.is_empty()).enumerate() {
             let runs_on = index == 0 && joined.ends_with(is_wide) && word.starts_with(is_wide);
@@ -100,4 +100,14 @@ pub(crate) fn one_line(text: &str) -> String {
         }
     }
     joined
+}
+
+/// Text copied from a terminal may carry codes such as `ESC[32m`, whose digits would be read out.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\u{1b}[");
+    let first = pieces.next();
+    let rest = pieces.map(|piece| {
+        piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(piece)
+    });
+    first.into_iter().chain(rest).collect()
 }

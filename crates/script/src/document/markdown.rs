@@ -17,7 +17,9 @@ fn parser(text: &str) -> Parser<'_> {
 
 /// The parser's own option would also take a scene between two rules, further down, for metadata.
 fn front_matter_length(text: &str) -> usize {
-    let Some(body) = text.trim_start().strip_prefix("---\n") else { return 0 };
+    let Some((_, body)) = text.trim_start().split_once('\n').filter(|(first, _)| first.trim_end() == "---") else {
+        return 0;
+    };
     let opens_with_key = body
         .lines()
         .next()

@@ -8,6 +8,9 @@ use crate::draft::one_line;
 use crate::limits::HEADER_ROWS;
 use crate::{Draft, Line};
 
+/// What a spreadsheet saves in place of a formula that failed.
+const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
     Id,
@@ -89,7 +92,9 @@ fn read_cells<'a>(row: usize, cells: impl Iterator<Item = (Column, &'a str)>, dr
             },
         }
     }
-    if !line.text.is_empty() {
+    if FORMULA_ERRORS.contains(&line.text.as_str()) {
+        draft.problem(row, format!("the text is the error {}; fix its formula", line.text));
+    } else if !line.text.is_empty() {
         draft.push(row, line);
     } else if !is_blank {
         draft.problem(row, "the text is empty; fill it in or remove the row");

@@ -11,7 +11,10 @@ fn hard_wrapped_text_is_one_paragraph_and_separate_lines_stay_apart() {
     let wrapped = "It was late when we reached the harbour, and the last boat had\n\
         already left for the island on the other side of the narrow bay.\nWe waited.";
     assert_eq!(texts(&from_text("t", wrapped).unwrap()), [wrapped.replace('\n', " ")]);
-    assert_eq!(texts(&from_text("t", "Yes.\r\nNo\r\nPerhaps.").unwrap()), ["Yes.", "No", "Perhaps."]);
+    assert_eq!(
+        texts(&from_text("t", "Yes.\r\n\u{1b}[1;32mNo\u{1b}[0m\r\nPerhaps.").unwrap()),
+        ["Yes.", "No", "Perhaps."]
+    );
 }
 
 #[test]
@@ -34,7 +37,7 @@ fn dialogue_switches_voices() {
 
 #[test]
 fn markdown_is_read_without_its_markup() {
-    let text = "---\ntitle: Hidden\n---\n# Book\n\n## One\n\nA *bold* [link](http://a.b)![alt](x.png) [pause 1s].\n\n\
+    let text = "--- \ntitle: Hidden\n---\n# Book\n\n## One\n\nA *bold* [link](http://a.b)![alt](x.png) [pause 1s].\n\n\
         ---\nScene: two\n\n---\n\n### Section\n- a\n  - b\n\n## Two\n\n|x|y|\n|-|-|\n|1|2|\n\n<p>In &amp; out</p>\n\n<!-- no -->";
     let script = read("b.md", text).unwrap();
     let expected = [

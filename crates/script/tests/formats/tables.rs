@@ -62,6 +62,7 @@ fn unreadable_tables_name_the_cause() {
     assert!(message("s.csv", b"text\ncaf\xe9").contains("line 2 is not UTF-8"));
     assert!(message("s.csv", b"id,line\na,Hi.").contains("\"text\" column"));
     assert!(message("s.csv", b"text,text\na,Hi.").contains("column 2 repeats"));
+    assert!(message("s.csv", b"text\n#N/A").contains("row 2: the text is the error #N/A"));
     assert!(message("s.csv", b"id,text\n").contains("nothing to speak"));
     assert!(message("s.xlsx", CLEAN.as_bytes()).contains("not what its extension says"));
     assert!(message("s.jsonl", b"{\"text\":\"a\"}\n{\"text\":").starts_with("s.jsonl, row 2"));
