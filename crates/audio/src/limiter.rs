@@ -5,7 +5,7 @@ use crate::amplitude;
 const ATTACK_SECONDS: f32 = 0.005;
 const RELEASE_SECONDS: f32 = 0.06;
 /// How many samples on each side go into the estimate of a peak between two of them.
-const REACH: usize = 8;
+const REACH: usize = 24;
 const TAPS: usize = 2 * REACH;
 
 /// Applies a gain to a stream, and turns it down just before any true peak that would pass a ceiling.
@@ -45,7 +45,7 @@ impl Limiter {
         }
     }
 
-    /// Takes more input and gives all but the last 6 ms or so.
+    /// Takes more input and gives all but the last 7 ms or so.
     pub fn push(&mut self, samples: &[f32]) -> Vec<f32> {
         for &sample in samples {
             self.take(sample * self.gain);

@@ -10,7 +10,9 @@ const BLOCK_SECONDS: f64 = 0.4;
 /// The standard's absolute gate.
 const SILENCE_LUFS: f64 = -70.0;
 const CLOSE_ENOUGH_LU: f64 = 0.2;
-const MAX_PASSES: usize = 3;
+const MAX_PASSES: usize = 5;
+/// The least loudness that a decibel of gain is taken to bring, which bounds the squeezing for a target out of reach.
+const MIN_RESPONSE: f64 = 0.3;
 
 /// How loud a recording is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -90,16 +92,21 @@ impl Target {
 
 /// Brings a recording to the target's loudness, limiting the peaks that would pass its ceiling. Silence stays silent.
 pub fn normalize(samples: &mut [f32], rate: u32, target: Target) {
-    // Limiting takes some loudness away, which a further pass gives back.
-    for pass in 0..MAX_PASSES {
-        let loudness = Loudness::of(samples, rate);
-        let Some(lufs) = loudness.lufs else { return };
-        if pass > 0 && (lufs - target.lufs).abs() < CLOSE_ENOUGH_LU {
-            return;
-        }
-        let mut limiter = Limiter::new(rate, loudness.gain_to(target.lufs), target.ceiling_db);
-        let mut limited = limiter.push(samples);
+    let Some(mut reached) = Loudness::of(samples, rate).lufs else { return };
+    let (mut gain_db, mut response, mut limited) = (0.0, 1.0, Vec::new());
+    // Limiting takes back part of the gain, so each pass corrects it by how much the last one achieved.
+    for _ in 0..MAX_PASSES {
+        let step = (target.lufs - reached) / response;
+        gain_db += step;
+        let mut limiter = Limiter::new(rate, amplitude(gain_db), target.ceiling_db);
+        limited = limiter.push(samples);
         limited.extend(limiter.finish());
-        samples.copy_from_slice(&limited);
+        let Some(lufs) = Loudness::of(&limited, rate).lufs else { break };
+        if (lufs - target.lufs).abs() < CLOSE_ENOUGH_LU {
+            break;
+        }
+        response = if step == 0.0 { 1.0 } else { ((lufs - reached) / step).clamp(MIN_RESPONSE, 1.0) };
+        reached = lufs;
     }
+    samples.copy_from_slice(&limited);
 }

@@ -1,25 +1,23 @@
 //! Speakers and microphones, through cpal.
 
+mod health;
 mod pacing;
 mod player;
 mod queue;
 mod recorder;
-
-use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, Stream, StreamConfig, SupportedBufferSize, SupportedStreamConfig};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
+use health::Health;
 pub use player::Player;
 pub use queue::{PlayState, Playback};
 pub use recorder::{Level, MAX_RECORDING_SECONDS, Recorder};
 
 /// ALSA's default period can be a few milliseconds, too short while a model keeps every core busy.
 const ALSA_PERIOD_SECONDS: f64 = 0.06;
-/// A device that asks for nothing for this long has gone without saying so.
-const STALL: Duration = Duration::from_secs(5);
 
 /// A sound output or input.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,10 +45,14 @@ enum Direction {
 }
 
 impl Direction {
-    fn unavailable(self, cause: impl std::fmt::Display) -> Error {
+    fn unavailable(self, cause: cpal::Error) -> Error {
+        let cause = match cause.kind() {
+            ErrorKind::DeviceNotAvailable => "none is connected".to_owned(),
+            _ => clause(&cause),
+        };
         match self {
-            Self::Output => Error::NoOutput(clause(cause)),
-            Self::Input => Error::NoInput(clause(cause)),
+            Self::Output => Error::NoOutput(cause),
+            Self::Input => Error::NoInput(cause),
         }
     }
 
@@ -70,7 +72,7 @@ impl Direction {
     }
 
     fn list(self) -> Result<Vec<Device>> {
-        let host = cpal::default_host();
+        let host = host();
         let all = match self {
             Self::Output => host.output_devices(),
             Self::Input => host.input_devices(),
@@ -92,11 +94,11 @@ impl Direction {
 
     /// The device with this id, or the default one, and the format that it prefers.
     fn find(self, id: Option<&str>) -> Result<(cpal::Device, SupportedStreamConfig)> {
-        let host = cpal::default_host();
+        let host = host();
         let device = match id {
             Some(id) => (id.parse().ok().and_then(|id| host.device_by_id(&id)))
                 .ok_or_else(|| Error::UnknownDevice(id.to_owned()))?,
-            None => self.default_device(&host).ok_or_else(|| self.unavailable("none was found"))?,
+            None => self.default_device(&host).ok_or_else(|| self.unavailable(ErrorKind::DeviceNotAvailable.into()))?,
         };
         let config = self.config(&device)?;
         Ok((device, config))
@@ -133,41 +135,15 @@ macro_rules! with_sample_type {
 }
 use with_sample_type;
 
-/// Whether a running stream's device is still there.
-struct Health {
-    failure: Option<String>,
-    last_check: Instant,
-    stalled_for: Duration,
-}
-
-impl Health {
-    fn new() -> Self {
-        Self { failure: None, last_check: Instant::now(), stalled_for: Duration::ZERO }
-    }
-
-    fn heard_from_device(&mut self) {
-        self.stalled_for = Duration::ZERO;
-    }
-
-    fn report(&mut self, error: &cpal::Error) {
-        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-            self.failure.get_or_insert_with(|| clause(error));
-        }
-    }
-
-    fn check(&mut self) -> Result<()> {
-        // One long gap between checks may be this process being suspended, so it counts for little.
-        self.stalled_for += self.last_check.elapsed().min(STALL / 10);
-        self.last_check = Instant::now();
-        if self.stalled_for > STALL {
-            self.failure.get_or_insert_with(|| "it no longer responds".to_owned());
-        }
-        self.failure.clone().map_or(Ok(()), |cause| Err(Error::DeviceLost(cause)))
-    }
+fn host() -> cpal::Host {
+    // Left alone, ALSA prints a dozen lines about its configuration for each device that is not there.
+    #[cfg(target_os = "linux")]
+    let _ = alsa::Output::local_error_handler();
+    cpal::default_host()
 }
 
 /// cpal's messages are sentences; ours quote them in brackets.
-fn clause(cause: impl std::fmt::Display) -> String {
+fn clause(cause: &cpal::Error) -> String {
     cause.to_string().trim_end_matches('.').to_owned()
 }
 

@@ -56,7 +56,8 @@ impl<'a> Writer<'a> {
     }
 
     fn new(sink: Sink<'a>, input_rate: u32, encoding: &Encoding) -> Result<Self> {
-        let mut rate = encoding.rate.unwrap_or(input_rate);
+        let rate = encoding.rate.unwrap_or(input_rate);
+        let coded_rate = if encoding.format == Format::Opus { opus::RATE } else { rate };
         encoding.format.check_rate(rate)?;
         let encoding = encoding.with_clean_titles();
         let seekable = matches!(sink, Sink::Seekable { .. });
@@ -66,15 +67,11 @@ impl<'a> Writer<'a> {
             }
             Format::Flac => Box::new(flac::Flac::new(rate, &encoding)?),
             Format::Mp3 => Box::new(mp3::Mp3::new(rate, encoding, seekable)?),
-            Format::Opus => {
-                let opus = opus::Opus::new(rate, &encoding, seekable)?;
-                rate = opus.coding_rate();
-                Box::new(opus)
-            }
+            Format::Opus => Box::new(opus::Opus::new(rate, &encoding, seekable)?),
         };
         let mut bytes = Vec::new();
         encoder.start(&mut bytes)?;
-        Ok(Self { sink, resampler: Resampler::new(input_rate, rate), encoder, bytes })
+        Ok(Self { sink, resampler: Resampler::new(input_rate, coded_rate), encoder, bytes })
     }
 
     /// Appends samples at the input rate.

@@ -6,10 +6,10 @@ use opus::{Application, Bitrate, Channels};
 use super::{Encoder, Encoding};
 use crate::{Error, Result};
 
-/// Ogg counts Opus samples at this rate, whatever rate was encoded.
-const CLOCK_RATE: u32 = 48_000;
-const CODING_RATES: [u32; 5] = [8_000, 12_000, 16_000, 24_000, 48_000];
+/// The rate that every Opus file decodes to, whatever rate its header remembers.
+pub(super) const RATE: u32 = 48_000;
 const PACKETS_A_SECOND: u32 = 50;
+const PACKET_LEN: usize = (RATE / PACKETS_A_SECOND) as usize;
 const BITS_A_SECOND: i32 = 48_000;
 const MAX_PACKET_BYTES: usize = 1275;
 /// Any number will do for a file with one stream, and a fixed one keeps the output reproducible.
@@ -19,10 +19,9 @@ pub(super) struct Opus {
     encoder: opus::Encoder,
     pages: PacketWriter<'static, Vec<u8>>,
     stated_rate: u32,
-    coding_rate: u32,
     comments: Vec<u8>,
     packets_a_page: u64,
-    /// The encoder's delay, in samples at the coding rate.
+    /// The encoder's delay, in samples.
     lead_in: u64,
     pending: Vec<f32>,
     packets: u64,
@@ -30,16 +29,13 @@ pub(super) struct Opus {
 
 impl Opus {
     pub(super) fn new(rate: u32, encoding: &Encoding, seekable: bool) -> Result<Self> {
-        let coding_rate = CODING_RATES.into_iter().find(|&coding| coding >= rate).unwrap_or(CLOCK_RATE);
-        let mut encoder =
-            opus::Encoder::new(coding_rate, Channels::Mono, Application::Audio).map_err(Error::encoding)?;
+        let mut encoder = opus::Encoder::new(RATE, Channels::Mono, Application::Audio).map_err(Error::encoding)?;
         encoder.set_bitrate(Bitrate::Bits(BITS_A_SECOND)).map_err(Error::encoding)?;
         Ok(Self {
             lead_in: encoder.get_lookahead().map_err(Error::encoding)? as u64,
             encoder,
             pages: PacketWriter::new(Vec::new()),
             stated_rate: rate,
-            coding_rate,
             comments: encoding.vorbis_comments(),
             // A listener gets nothing of a page until it is complete.
             packets_a_page: if seekable { PACKETS_A_SECOND.into() } else { 5 },
@@ -48,23 +44,10 @@ impl Opus {
         })
     }
 
-    /// The rate at which samples must be given: Opus has only five.
-    pub(super) fn coding_rate(&self) -> u32 {
-        self.coding_rate
-    }
-
-    fn packet_len(&self) -> usize {
-        (self.coding_rate / PACKETS_A_SECOND) as usize
-    }
-
-    fn on_clock(&self, samples: u64) -> u64 {
-        samples * u64::from(CLOCK_RATE / self.coding_rate)
-    }
-
     /// Encodes the pending samples as one packet. The last packet's position tells players to drop its padding.
     fn write_audio(&mut self, is_last: bool, bytes: &mut Vec<u8>) -> Result<()> {
-        let position = self.on_clock(self.packets * self.packet_len() as u64 + self.pending.len() as u64);
-        self.pending.resize(self.packet_len(), 0.0);
+        let position = self.packets * PACKET_LEN as u64 + self.pending.len() as u64;
+        self.pending.resize(PACKET_LEN, 0.0);
         let packet = self.encoder.encode_vec_float(&self.pending, MAX_PACKET_BYTES).map_err(Error::encoding)?;
         self.pending.clear();
         self.packets += 1;
@@ -86,7 +69,7 @@ impl Opus {
 impl Encoder for Opus {
     fn start(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
         let (version, channels, gain_and_mapping) = (1, 1, [0; 3]);
-        let lead_in = (self.on_clock(self.lead_in) as u16).to_le_bytes();
+        let lead_in = (self.lead_in as u16).to_le_bytes();
         let head =
             [&b"OpusHead"[..], &[version, channels], &lead_in, &self.stated_rate.to_le_bytes(), &gain_and_mapping];
         self.write_packet(head.concat(), PacketWriteEndInfo::EndPage, 0, bytes)?;
@@ -96,7 +79,7 @@ impl Encoder for Opus {
     fn encode(&mut self, samples: &[f32], bytes: &mut Vec<u8>) -> Result<()> {
         for &sample in samples {
             // A full packet waits for the next sample, since it may be the last.
-            if self.pending.len() == self.packet_len() {
+            if self.pending.len() == PACKET_LEN {
                 self.write_audio(false, bytes)?;
             }
             self.pending.push(sample.clamp(-1.0, 1.0));
