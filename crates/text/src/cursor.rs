@@ -54,6 +54,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Runs `read`, and moves only if it succeeds.
+    #[inline]
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
         let result = read(&mut ahead)?;
@@ -66,9 +67,10 @@ impl<'a> Cursor<'a> {
         read(&mut self)
     }
 
+    #[inline]
     pub fn eat(&mut self, literal: &str) -> Option<&'a str> {
-        // Tables are searched with this, and nearly every row fails on its first byte.
         let rest = &self.text.as_bytes()[self.at..];
+        // Tables are searched with this, and nearly every row fails on its first byte.
         (rest.first() == literal.as_bytes().first() && rest.starts_with(literal.as_bytes()))
             .then(|| self.advance(literal.len()))
     }
@@ -78,6 +80,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the first of `literals` that stands here.
+    #[inline]
     pub fn eat_any(&mut self, literals: &[&str]) -> Option<&'a str> {
         literals.iter().find_map(|literal| self.eat(literal))
     }
@@ -88,6 +91,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes one character of `set`.
+    #[inline]
     pub fn one_of(&mut self, set: &str) -> Option<char> {
         let c = self.peek().filter(|&c| set.chars().any(|member| member == c))?;
         self.at += c.len_utf8();
@@ -95,6 +99,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a space if there is one.
+    #[inline]
     pub fn space(&mut self) -> bool {
         self.eat(" ").is_some()
     }
@@ -109,14 +114,21 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a whole run of digits, if its length is in `lengths`.
+    #[inline]
     pub fn digits(&mut self, lengths: RangeInclusive<usize>) -> Option<&'a str> {
         let length = self.rest().bytes().take(lengths.end().saturating_add(1)).take_while(u8::is_ascii_digit).count();
         lengths.contains(&length).then(|| self.advance(length))
     }
 
     /// As [`Self::digits`], if the value is in `values`.
+    #[inline]
     pub fn value(&mut self, lengths: RangeInclusive<usize>, values: RangeInclusive<u64>) -> Option<u64> {
         self.attempt(|c| c.digits(lengths)?.parse().ok().filter(|value| values.contains(value)))
+    }
+
+    /// Whether any of the next `bytes` passes `test`: a quick way to rule a grammar out.
+    pub fn nears(&self, bytes: usize, test: impl Fn(u8) -> bool) -> bool {
+        self.rest().bytes().take(bytes).any(test)
     }
 
     /// Succeeds unless a letter or digit follows.

@@ -119,7 +119,10 @@ fn period_ends_sentence(at_period: Cursor, next: Cursor) -> bool {
         before.get(before.len().saturating_sub(ending.len())..).is_some_and(|end| end.eq_ignore_ascii_case(ending))
     };
     if word.is_empty() {
-        return !is_german_ordinal(at_period);
+        let lead = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        let numbers_a_list_item =
+            lead.len() < before.len() && (lead.is_empty() || lead.ends_with([LINE_END, PARAGRAPH_END]));
+        return !numbers_a_list_item && !is_german_ordinal(at_period);
     }
     if ends_with("e.g") || ends_with("i.e") || word == "vs" || word == "v" {
         return false;

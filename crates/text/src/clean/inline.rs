@@ -88,7 +88,7 @@ impl Gap {
         if !self.has_mark {
             self.has_space
         } else if self.has_space {
-            !is_stop(after) && !is_clause_mark(after) && !(is_unspaced(before) && is_unspaced(after))
+            !(is_stop(after) || is_clause_mark(after) || (is_unspaced(before) && is_unspaced(after)))
         } else {
             is_letter_or_digit(after) && (is_letter_or_digit(before) || is_stop(before))
         }
@@ -155,7 +155,10 @@ fn mark(cursor: &mut Cursor) -> Option<()> {
     let after_word = cursor.follows(is_letter_or_digit);
     match c {
         // An underscore inside a name or an address is not emphasis.
-        '_' => require(!cursor.take_while(|c| c == '_').is_empty() && !(after_word && cursor.sees(is_letter_or_digit))),
+        '_' => {
+            cursor.take_while(|c| c == '_');
+            require(!(after_word && cursor.sees(is_letter_or_digit)))
+        }
         '<' | '|' if cursor.eat_any(&["<|", "|>"]).is_some() => Some(()),
         '<' => html_style(cursor),
         '~' => cursor.eat("~~").map(drop),

@@ -31,7 +31,7 @@ impl JapaneseReader {
             .as_ref()
             .map_err(|cause| Error::JapaneseDictionary { path: self.path.clone(), cause: cause.clone() })?;
         let words = lexicon.words(run, after_number);
-        let mut readings = Vec::new();
+        let mut readings: Vec<(Range<usize>, String)> = Vec::new();
         let mut rest = words.as_slice();
         while let [word, ..] = rest {
             let numerals = rest.iter().take(32).take_while(|word| word.is_numeral).count();
@@ -47,7 +47,14 @@ impl JapaneseReader {
                     (word.range.end, reading)
                 }
             };
-            readings.push((word.range.start..end, reading));
+            match readings.last_mut() {
+                // The う of ましょう only lengthens the vowel before it.
+                Some((range, before)) if &run[word.range.start..end] == "う" => {
+                    range.end = end;
+                    before.push('ー');
+                }
+                _ => readings.push((word.range.start..end, reading)),
+            }
             rest = &rest[rest.iter().take_while(|word| word.range.end <= end).count()..];
         }
         Ok(readings)

@@ -40,12 +40,7 @@ impl<'a> Number<'a> {
             let mut whole = c.digits(1..=usize::MAX).unwrap_or_default().to_owned();
             let leading_length = whole.len();
             if (1..=3).contains(&leading_length) && !whole.starts_with('0') {
-                let mark = c.look(|c| c.one_of(group_marks));
-                while let Some(group) = c
-                    .attempt(|c| c.one_of(group_marks).filter(|&next| Some(next) == mark).and_then(|_| c.digits(3..=3)))
-                {
-                    whole.push_str(group);
-                }
+                take_groups(c, group_marks, &mut whole);
             }
             let fraction = c.attempt(|c| {
                 c.one_of(if whole.is_empty() { "." } else { points }).and_then(|_| c.digits(1..=usize::MAX))
@@ -100,6 +95,25 @@ impl<'a> Number<'a> {
         }
         if self.is_negative { [minus, &spoken].concat() } else { spoken }
     }
+}
+
+/// Takes the digit groups after the first, which all follow the same one of `marks`.
+fn take_groups(cursor: &mut Cursor, marks: &str, whole: &mut String) {
+    // Whatever the language, nothing else could be meant by "10 000".
+    let Some(mark) = cursor.look(|c| c.one_of(marks).or_else(|| c.eat(" 000").map(|_| ' '))) else { return };
+    let group = |c: &mut Cursor, length| {
+        c.attempt(|c| {
+            c.eat(mark.encode_utf8(&mut [0; 4]))?;
+            c.digits(length..=length).map(str::to_owned)
+        })
+    };
+    // India groups in pairs before the last three: 12,50,000.
+    let pairs = cursor.attempt(|c| {
+        let pairs: String = std::iter::from_fn(|| group(c, 2)).take(3).collect();
+        (mark == ',' && c.look(|c| group(c, 3)).is_some()).then_some(pairs)
+    });
+    whole.extend(pairs);
+    whole.extend(std::iter::from_fn(|| group(cursor, 3)));
 }
 
 /// Takes a minus sign, which a hyphen that hangs on a word or a number is not.
@@ -195,7 +209,7 @@ pub fn telephone<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<&'a str>> {
         let area = bracketed(c);
         let first = area.or_else(|| c.digits(1..=15))?;
         let is_marked = is_international || area.is_some() || (first.starts_with('0') && first.len() > 1);
-        require(c.sees(|c| "-. ".contains(c)) || is_marked)?;
+        require(is_marked || c.look(|c| c.one_of("-.").and_then(|_| c.digits(2..=4))).is_some())?;
         let mut groups = vec![if is_international && area.is_none() { &typed[..=first.len()] } else { first }];
         let mut has_dots = false;
         while groups.len() < 7 {
@@ -212,7 +226,7 @@ pub fn telephone<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<&'a str>> {
         let is_telephone = match lengths[..] {
             _ if is_marked => (8..=16).contains(&lengths.iter().sum::<usize>()) && !(has_dots && groups.len() == 2),
             // 500-1000 is a range, and 555-0123 is not.
-            [3, 4] => !has_dots && !(first.ends_with('0') && groups[1].ends_with('0')),
+            [3, 4] => !(has_dots || groups.iter().all(|group| group.ends_with('0'))),
             [3, 3 | 4, 4] | [1, 3, 3, 4] | [3, 2, 4] | [4, 4, 4, 4] => true,
             _ => false,
         };

@@ -41,6 +41,12 @@ pub fn cardinal(value: u64) -> String {
 
 /// `value` together with the counter at the cursor, if there is one.
 pub fn counted(value: u64, cursor: &mut Cursor) -> String {
+    let spoken = with_counter(value, cursor);
+    let is_duration = cursor.follows(|c| "年月日分秒".contains(c)) && cursor.eat("間").is_some();
+    if is_duration { spoken + "カン" } else { spoken }
+}
+
+fn with_counter(value: u64, cursor: &mut Cursor) -> String {
     let number = cardinal(value);
     let is_a_date = cursor.before().trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('月');
     let Some(&(counter, sounds)) = COUNTERS.iter().find(|(counter, _)| cursor.eat(counter).is_some()) else {

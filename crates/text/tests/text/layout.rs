@@ -49,6 +49,7 @@ fn sentences_part_and_paragraphs_pause_longer() {
 #[test]
 fn fragments_join_a_neighbour_but_not_across_paragraphs() {
     assert_eq!(texts("No. I will not go there today. Never"), ["No. I will not go there today. Never."]);
+    assert_eq!(texts("1. Buy the milk\n2. Walk the dog home"), ["one. Buy the milk. two. Walk the dog home."]);
     assert_eq!(texts("Yes.\n\nNo."), ["Yes.", "No."]);
     assert_eq!(texts("好。我们明天再去公园吧。他没有再说什么话"), ["好。我们明天再去公园吧。", "他没有再说什么话。"]);
 }

@@ -15,6 +15,7 @@ const NOT_NOUNS: &str = "a an and or to of in on at for per each is was";
 /// "$2,480.75", "€5 million", "$5–10" and "20 USD".
 pub fn money(cursor: &mut Cursor) -> Option<String> {
     let start = *cursor;
+    require(cursor.nears(48, |byte| byte == b'$' || byte.is_ascii_uppercase() || !byte.is_ascii()))?;
     let is_negative = figures::minus(cursor);
     let prefix = units::currency_symbol(cursor);
     if prefix.is_some() {

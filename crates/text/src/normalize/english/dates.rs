@@ -65,7 +65,7 @@ pub fn month_first(cursor: &mut Cursor) -> Option<String> {
 /// "5 January 1998" and "the 5th of January".
 pub fn day_first(cursor: &mut Cursor) -> Option<String> {
     let start = *cursor;
-    require(cursor.look(|c| c.rest().bytes().take(16).any(|byte| byte.is_ascii_uppercase())))?;
+    require(cursor.nears(18, |byte| byte.is_ascii_alphabetic()))?;
     let days = days(cursor)?;
     cursor.eat_any(&[" of ", " "])?;
     let month = month(cursor)?;
@@ -100,6 +100,7 @@ pub fn decade(cursor: &mut Cursor) -> Option<String> {
 
 /// "2:30 PM", "14:05", "5pm" and "9–5:30".
 pub fn time(cursor: &mut Cursor) -> Option<String> {
+    require(cursor.nears(16, |byte| matches!(byte, b':' | b'm' | b'M')))?;
     let (first, is_certain) = clock(cursor)?;
     let last = cursor
         .attempt(|c| figures::range_mark(c).and_then(|()| clock(c)).filter(|&(_, certain)| certain || is_certain));

@@ -80,6 +80,9 @@ fn label(cursor: &mut Cursor) -> Option<String> {
     if cursor.eat("#").is_some() {
         return cursor.sees_digit().then(|| "number".to_owned());
     }
+    if cursor.eat_whole("401k").or_else(|| cursor.eat("401(k)")).is_some() {
+        return Some("four oh one K".to_owned());
+    }
     let start = *cursor;
     let digits = cursor.digits(3..=15).filter(|digits| !digits.ends_with("00"))?;
     require(!cursor.look(|c| c.one_of(".,-–%").is_some() && c.sees_digit()))?;
