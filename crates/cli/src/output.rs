@@ -40,7 +40,7 @@ impl OutputArgs {
             let device = Settings::load(&context.home)?.audio_output;
             return Ok(Output::Speakers(Player::open(device.as_deref(), SAMPLE_RATE)?));
         };
-        let is_stdout = path == "-" || path == "/dev/stdout";
+        let is_stdout = self.is_stdout();
         let is_stream = is_stdout || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
         let format = match self.format.map_or_else(|| Format::from_path(path), Ok) {
             Err(_) if is_stream => Format::Wav,
@@ -70,9 +70,13 @@ impl OutputArgs {
 
     /// Keeps text out of the audio, if that goes to stdout.
     pub fn claim_stdout(&self) {
-        if self.output.as_ref().is_some_and(|path| path == "-" || path == "/dev/stdout") {
+        if self.is_stdout() {
             report::reserve_stdout();
         }
+    }
+
+    fn is_stdout(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| path == "-" || path == "/dev/stdout")
     }
 
     /// The destination, for the closing line.

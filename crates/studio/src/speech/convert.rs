@@ -9,7 +9,7 @@ use cosyvoice::{Cancel, Delivery, TOKENS_PER_SECOND, Voice};
 use super::engine::{Engine, Pace};
 use super::finish::{Track, Treatment};
 use super::perform::LEVEL_RANGE_DB;
-use super::{Sink, Speaker, TakeError, check_speed};
+use super::{Fault, Sink, Speaker, TakeError, check_speed};
 use crate::{Code, Error, Result};
 
 /// About the length of a long sentence. Flow's cost grows with the square of it.
@@ -49,6 +49,6 @@ impl Speaker {
             let message = format!("{} is silent or too short; give a recording of speech", clip.display());
             return Err(Error::new(Code::BadClip, message));
         }
-        Ok(track.position)
+        if track.has_sound { Ok(track.position) } else { Err(TakeError::Unrenderable(Fault::Silent).into()) }
     }
 }

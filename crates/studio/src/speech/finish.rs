@@ -37,11 +37,13 @@ pub(super) struct Track<'a> {
     pub cancel: &'a Cancel,
     /// How many samples the sink has had.
     pub position: u64,
+    /// Whether any of them can be heard.
+    pub has_sound: bool,
 }
 
 impl<'a> Track<'a> {
     pub fn new(sink: &'a mut dyn Sink, cancel: &'a Cancel) -> Self {
-        Self { sink, cancel, position: 0 }
+        Self { sink, cancel, position: 0, has_sound: false }
     }
 
     pub fn pause(&mut self, length: Duration) -> Result<()> {
@@ -87,6 +89,7 @@ impl<'a> Track<'a> {
         if !std::mem::replace(&mut stretch.has_started, true) {
             self.sink.segment_started(stretch.treatment.index, self.position);
         }
+        self.has_sound |= stretch.audible > 0;
         self.write(&std::mem::take(&mut stretch.ready))
     }
 
