@@ -190,8 +190,8 @@ fn cues_start_on_time_and_are_hurried_only_so_far() {
 
 #[test]
 fn a_line_that_cannot_be_spoken_is_listed_and_the_rest_finish() {
-    // The demo model has no way to say Chinese, so every take of it fails its checks.
-    let sandbox = with_script("s.csv", &format!("id,text\nbad,{}\ngood,Yes.", "雨".repeat(24)));
+    // The demo model reads a tag out, and this one takes far longer than any tag may.
+    let sandbox = with_script("s.csv", &format!("id,text\nbad,[{}]\ngood,Yes.", "hello".repeat(16)));
     let run = batch(&sandbox, "s.csv", &[]).fails(1, "1 line failed");
     assert!(run.text().contains(r#""failed":[{"id":"bad""#), "{}", run.text());
     assert_eq!(files(&sandbox).keys().collect::<Vec<_>>(), ["good.wav", "manifest.csv", "manifest.json"]);
