@@ -6,7 +6,7 @@ use crate::Result;
 use crate::config::Tokens;
 
 const TEMPERATURES: [f32; 4] = [0.0, 0.3, 0.6, 0.9];
-/// Speech is taken to be absent when Whisper says so with this probability and is also unsure of its words.
+/// Speech is taken to be absent when Whisper says so with this probability and is also unsure of its words or language.
 const NO_SPEECH: f32 = 0.6;
 const UNSURE_LOG_PROBABILITY: f32 = -1.0;
 /// Below this probability the language is a guess, as it is for noise.
@@ -74,7 +74,7 @@ pub fn best(
             logits = step(token, position)?;
         };
         let is_sure = log_probability / (chosen.len() + 1) as f32 > UNSURE_LOG_PROBABILITY;
-        if !is_sure && opening.no_speech > NO_SPEECH {
+        if opening.no_speech > NO_SPEECH && !(is_sure && opening.is_language_clear) {
             return Ok(None);
         }
         if has_ended {
