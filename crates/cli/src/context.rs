@@ -79,6 +79,7 @@ impl Context {
         let mut settings = Settings::load(&self.home)?;
         settings.device.take_if(|_| self.global.device.is_some());
         let mut options = engine_options(&settings)?;
+        options.notify = |notice| report::note(notice);
         options.device = self.global.device.unwrap_or(options.device);
         options.threads = self.global.threads.map(|count| count.get().into()).or(options.threads);
         options.forced_tokens = self.global.forced_tokens.map(|count| count.get().into());

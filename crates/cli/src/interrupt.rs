@@ -31,7 +31,8 @@ pub fn watch() -> Cancel {
         token.cancel();
         thread::sleep(GRACE);
         cosy_studio::files::remove_unfinished();
-        // Exit handlers would tear down devices that other threads are still using.
+        cosyvoice::release_gpus();
+        // Exit handlers would tear down libraries that other threads are still using.
         signal_hook::low_level::exit(EXIT_STATUS.into());
     });
     cancel

@@ -5,11 +5,11 @@ use cosyvoice::{Cancel, Delivery, Options, Synthesizer, Voice};
 use super::engine::Loaded;
 use super::{Recording, Request, Sink, Take, check_speed, perform};
 use crate::models::Model;
-use crate::{Code, Error, Home, Result, Settings};
+use crate::{Code, Error, Home, Result, Settings, doctor};
 
 /// The engine's options, with the device and thread count that the user has saved.
 pub fn engine_options(settings: &Settings) -> Result<Options> {
-    let mut options = Options { threads: settings.threads, ..Options::default() };
+    let mut options = Options { threads: settings.threads, notify: doctor::keep_notice, ..Options::default() };
     if let Some(device) = &settings.device {
         let unknown =
             |_| Error::new(Code::InvalidInput, format!("the saved device \"{device}\" is unknown; choose another"));
@@ -25,10 +25,11 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Loads the weights. Unless `options` names a cache folder, the home's is used.
+    /// Loads the weights, onto a GPU where it passes the self-check. Unless `options` names a cache folder, the home's is used.
     pub fn load(home: &Home, model: &Model, options: &Options) -> Result<Self> {
         let mut options = options.clone();
         options.cache_dir.get_or_insert_with(|| home.cache());
+        options.placement = doctor::placement(home, model, &options)?;
         let synthesizer = Synthesizer::load(&model.files, &options)?;
         let engine = Loaded { synthesizer, has_forced_length: options.forced_tokens.is_some() };
         Ok(Self { model: model.clone(), engine })
