@@ -1,5 +1,7 @@
 //! Loudness as ITU-R BS.1770 measures it.
 
+use std::convert::Infallible;
+
 use ebur128::{EbuR128, Mode};
 use serde::{Deserialize, Serialize};
 
@@ -88,25 +90,31 @@ impl Target {
     pub const PODCAST: Self = Self { lufs: -16.0, ceiling_db: -1.5 };
     /// Inside ACX's limits: RMS from −23 to −18 dB, and peaks under −3 dB.
     pub const AUDIOBOOK: Self = Self { lufs: -20.0, ceiling_db: -3.2 };
+
+    /// Finds the gain that reaches this loudness. `measure` gives the loudness after a gain and a [`Limiter`];
+    /// it is called first with 1, and last with the gain that is returned.
+    pub fn find_gain<E>(self, mut measure: impl FnMut(f32) -> Result<Option<f64>, E>) -> Result<f32, E> {
+        let (mut gain_db, mut response, mut reached) = (0.0, 1.0, measure(1.0)?);
+        // Limiting takes back part of the gain, so each pass corrects it by how much the last one achieved.
+        for _ in 0..MAX_PASSES {
+            let Some(before) = reached.filter(|lufs| (lufs - self.lufs).abs() >= CLOSE_ENOUGH_LU) else { break };
+            let step = (self.lufs - before) / response;
+            gain_db += step;
+            reached = measure(amplitude(gain_db))?;
+            response = reached.map_or(1.0, |after| ((after - before) / step).clamp(MIN_RESPONSE, 1.0));
+        }
+        Ok(amplitude(gain_db))
+    }
 }
 
 /// Brings a recording to the target's loudness, limiting the peaks that would pass its ceiling. Silence stays silent.
 pub fn normalize(samples: &mut [f32], rate: u32, target: Target) {
-    let Some(mut reached) = Loudness::of(samples, rate).lufs else { return };
-    let (mut gain_db, mut response, mut limited) = (0.0, 1.0, Vec::new());
-    // Limiting takes back part of the gain, so each pass corrects it by how much the last one achieved.
-    for _ in 0..MAX_PASSES {
-        let step = (target.lufs - reached) / response;
-        gain_db += step;
-        let mut limiter = Limiter::new(rate, amplitude(gain_db), target.ceiling_db);
+    let mut limited = Vec::new();
+    let Ok(_) = target.find_gain(|gain| {
+        let mut limiter = Limiter::new(rate, gain, target.ceiling_db);
         limited = limiter.push(samples);
         limited.extend(limiter.finish());
-        let Some(lufs) = Loudness::of(&limited, rate).lufs else { break };
-        if (lufs - target.lufs).abs() < CLOSE_ENOUGH_LU {
-            break;
-        }
-        response = if step == 0.0 { 1.0 } else { ((lufs - reached) / step).clamp(MIN_RESPONSE, 1.0) };
-        reached = lufs;
-    }
+        Ok::<_, Infallible>(Loudness::of(&limited, rate).lufs)
+    });
     samples.copy_from_slice(&limited);
 }

@@ -44,7 +44,7 @@ impl Envelope {
 
     /// The level of the background, as an amplitude.
     pub fn noise_level(&self) -> f32 {
-        self.ranked(self.levels.len() / 20)
+        self.ranked(self.levels.len() / 50)
     }
 
     fn ranked(&self, rank: usize) -> f32 {

@@ -1,10 +1,11 @@
 //! Packets to mono samples: Symphonia's decoders, and libopus for the one that it lacks.
 
 use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS};
 use symphonia::core::errors::Error as MediaError;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::packet::Packet;
+use symphonia::core::units::Duration;
 
 use crate::Clip;
 use crate::level::mix_down;
@@ -17,6 +18,8 @@ const MAX_OPUS_FRAMES: usize = 5760;
 pub(super) struct Codec {
     track: u32,
     decoder: Decoder,
+    /// For MP3, how many more samples may be dropped as the encoder's padding.
+    padding: Option<u64>,
 }
 
 enum Decoder {
@@ -34,13 +37,20 @@ impl Codec {
         } else {
             Decoder::Symphonia(symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?)
         };
-        Ok(Self { track: track.id, decoder })
+        let padding = (parameters.codec == CODEC_ID_MP3).then(|| track.padding.unwrap_or(0).into());
+        Ok(Self { track: track.id, decoder, padding })
     }
 
     /// Gives `None` for a packet of another track.
-    pub(super) fn decode(&mut self, packet: &Packet) -> Result<Option<Clip>, MediaError> {
+    pub(super) fn decode(&mut self, packet: &mut Packet) -> Result<Option<Clip>, MediaError> {
         if packet.track_id != self.track {
             return Ok(None);
+        }
+        // Symphonia trims away all that follows an MP3's stated length, which may be a guess or the first of many parts.
+        if let Some(padding) = &mut self.padding {
+            let trimmed = packet.trim_end.get().min(*padding);
+            *padding -= trimmed;
+            packet.trim_end = Duration::new(trimmed);
         }
         Ok(Some(match &mut self.decoder {
             Decoder::Opus(opus) => Clip { samples: opus.decode(packet)?, rate: OPUS_RATE },

@@ -17,6 +17,7 @@ use crate::pauses::Pieces;
 use crate::{Clip, Error, Result};
 use codec::Codec;
 
+const SIGNATURES: [&[u8]; 8] = [b"WAVE", b"fLaC", b"OggS", b"ID3", b"ftyp", b"FORM", b"caff", b"\x1A\x45\xDF\xA3"];
 const RATES: RangeInclusive<u32> = 4_000..=384_000;
 /// Lossy files often start or end with a broken frame. Any more would lose words.
 const MAX_BAD_PACKETS: u32 = 3;
@@ -55,13 +56,15 @@ impl Reader {
     }
 
     fn new(name: String, source: Box<dyn MediaSource>) -> Result<Self> {
-        let (source, wav_seconds) = prepare(source).map_err(|error| describe(&name, error))?;
+        let mut start = Vec::new();
+        let (source, wav_seconds) = prepare(source, &mut start).map_err(|error| describe(&name, error))?;
         let stream = MediaSourceStream::new(source, Default::default());
         let container = symphonia::default::get_probe()
             .probe(&Hint::new(), stream, Default::default(), Default::default())
-            .map_err(|error| match error {
-                MediaError::Unsupported(detail) if detail.contains("probe") => Error::NotAudio { name: name.clone() },
-                error => describe(&name, error),
+            .map_err(|error| {
+                // Symphonia searches a whole file for a marker, and in text it may find one by chance.
+                let has_signature = SIGNATURES.iter().any(|mark| start.windows(mark.len()).any(|bytes| bytes == *mark));
+                if has_signature { describe(&name, error) } else { Error::NotAudio { name: name.clone() } }
             })?;
         let codec = Codec::new(container.as_ref()).map_err(|error| describe(&name, error))?;
         let stated_seconds = wav_seconds.or_else(|| track_seconds(container.as_ref()));
@@ -102,7 +105,7 @@ impl Reader {
 
     fn next_block(&mut self) -> Result<Option<Vec<f32>>, MediaError> {
         loop {
-            let packet = match self.container.next_packet() {
+            let mut packet = match self.container.next_packet() {
                 Ok(Some(packet)) => packet,
                 Ok(None) => return self.check_complete().map(|()| None),
                 Err(MediaError::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
@@ -115,7 +118,7 @@ impl Reader {
                 }
                 Err(error) => return Err(error),
             };
-            match self.codec.decode(&packet) {
+            match self.codec.decode(&mut packet) {
                 Ok(Some(block)) if !block.samples.is_empty() => return self.accept(block).map(Some),
                 Ok(_) => {}
                 Err(MediaError::DecodeError(_)) if self.bad_packets < MAX_BAD_PACKETS => self.bad_packets += 1,
@@ -165,17 +168,20 @@ impl Iterator for Reader {
 }
 
 /// Mends a WAV header and gives the length in seconds that it implies; other formats pass through.
-fn prepare(mut source: Box<dyn MediaSource>) -> Result<(Box<dyn MediaSource>, Option<f64>), MediaError> {
-    let mut start = Vec::new();
-    source.by_ref().take(wav::SIGNATURE_LEN).read_to_end(&mut start)?;
-    if wav::is_wav(&start) {
+/// Leaves the first bytes in `start`.
+fn prepare(
+    mut source: Box<dyn MediaSource>,
+    start: &mut Vec<u8>,
+) -> Result<(Box<dyn MediaSource>, Option<f64>), MediaError> {
+    source.by_ref().take(wav::SIGNATURE_LEN).read_to_end(start)?;
+    if wav::is_wav(start) {
         return wav::mend(source);
     }
     if source.is_seekable() {
         source.rewind()?;
         return Ok((source, None));
     }
-    Ok((Box::new(ReadOnlySource::new(Cursor::new(start).chain(source))), None))
+    Ok((Box::new(ReadOnlySource::new(Cursor::new(start.clone()).chain(source))), None))
 }
 
 fn track_seconds(container: &dyn FormatReader) -> Option<f64> {
@@ -195,8 +201,12 @@ fn describe(name: &str, error: MediaError) -> Error {
             Error::Damaged { name, detail: "it ends too soon".to_owned() }
         }
         MediaError::IoError(cause) => Error::Read { name, cause },
-        MediaError::Unsupported(detail) => Error::Unsupported { name, detail: detail.to_owned() },
-        MediaError::DecodeError(detail) => Error::Damaged { name, detail: detail.to_owned() },
+        MediaError::Unsupported(detail) if !detail.contains("missing") => {
+            Error::Unsupported { name, detail: detail.to_owned() }
+        }
+        MediaError::Unsupported(detail) | MediaError::DecodeError(detail) => {
+            Error::Damaged { name, detail: detail.to_owned() }
+        }
         error => Error::Damaged { name, detail: error.to_string() },
     }
 }

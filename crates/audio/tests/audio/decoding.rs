@@ -83,6 +83,12 @@ fn compressed_formats_are_the_same_sound() {
 }
 
 #[test]
+fn an_mp3_is_read_past_the_length_that_it_states() {
+    let joined = Clip::from_bytes(compressed("mp3").repeat(2)).unwrap();
+    assert!((7.5..7.7).contains(&joined.seconds()), "{joined:?}");
+}
+
+#[test]
 fn what_is_not_audio_is_refused_with_its_name_and_the_cause() {
     let folder = tempfile::tempdir().unwrap();
     let refusal = |bytes: &[u8]| {
@@ -95,6 +101,8 @@ fn what_is_not_audio_is_refused_with_its_name_and_the_cause() {
     for (bytes, cause) in [
         (b"This is a text file.\n".repeat(100), "is not audio"),
         (Vec::new(), "is not audio"),
+        (b"Some notes that mention caffeine, by chance.".to_vec(), "is not audio"),
+        (compressed("m4a")[..9000].to_vec(), "is damaged"),
         (plain(&[]), "holds no audio"),
         (plain(&[0.1; 99])[..30].to_vec(), "ends too soon"),
         (wav(&[0.1; 99], 50, 1, 16, SampleFormat::Int), "sample rate"),
