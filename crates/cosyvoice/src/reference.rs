@@ -34,10 +34,12 @@ impl Case {
         Self::new("mini", Precision::Mixed, Tuning::available().pop())
     }
 
-    /// The miniature on ggml's own ops and on every tuning, and the full size on the best.
+    /// The miniature on ggml's own ops and on every tuning, and the full size on the best unless
+    /// `COSY_TEST_MINI_ONLY` is set, for an emulated GPU.
     pub fn all() -> impl Iterator<Item = Self> {
         let minis = Tuning::available().into_iter().map(Some).chain([None]).map(|tuning| ("mini", tuning));
-        let ways = minis.chain([("full", Tuning::available().pop())]);
+        let full = std::env::var_os("COSY_TEST_MINI_ONLY").is_none().then(|| ("full", Tuning::available().pop()));
+        let ways = minis.chain(full);
         ways.flat_map(|(name, tuning)| [Precision::F32, Precision::Mixed].map(|precision| (name, precision, tuning)))
             .map(|(name, precision, tuning)| Self::new(name, precision, tuning))
     }
@@ -65,6 +67,7 @@ impl Case {
 
     /// Holds `ours` to a reference tensor. Some tensors have a limit only in F32, which only a CPU truly computes in.
     pub fn check(&self, name: &str, ours: &[f32], f32_limit: f32, mixed_limit: Option<f32>) {
+        assert_eq!(self.device.fallbacks(), [""; 0], "{} left ops to the CPU", self.device.name());
         let is_exact = self.precision == Precision::F32 && self.device.is_cpu();
         let Some(limit) = (if is_exact { Some(f32_limit) } else { mixed_limit }) else { return };
         let error = relative_error(ours, &self.floats(name));

@@ -1,13 +1,16 @@
 //! One segment through all three stages.
 //!
 //! On a CPU the LLM waits for memory and Flow for arithmetic, so the two run side by side, each on some of the cores.
+//! On CUDA a stream's small kernels leave the card mostly idle, so there too.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use ggml::Cancel;
+use ggml::{Cancel, Device};
 
-use crate::{Decoder, Delivery, Progress, Result, Synthesizer, Utterance};
+use crate::{Decoder, Delivery, Progress, Result, Synthesizer, Utterance, Voice};
+
+const MOST_TAKES_AT_ONCE: usize = 4;
 
 impl Synthesizer {
     /// Speaks one segment to `sink`, as mono samples at [`SAMPLE_RATE`](crate::SAMPLE_RATE), and returns its speech
@@ -23,7 +26,9 @@ impl Synthesizer {
         let mut renderer = self.renderer(utterance.voice, speed, delivery, cancel)?;
         let (mut decoder, mut tokens) = (self.decoder(1)?, Vec::new());
         decoder.start(utterance, cancel)?;
-        let can_overlap = self.llm.device.is_cpu() && self.flow.device.is_cpu() && self.threads() > 1;
+        let both = |test: fn(&Device) -> bool| test(&self.llm.device) && test(&self.flow.device);
+        let can_overlap =
+            self.threads() > 1 && (both(Device::is_cpu) || (both(Device::is_fused) && delivery == Delivery::Streamed));
         while !decoder.is_idle() {
             let new = if can_overlap && renderer.has_chunk() {
                 // A listener is better served by this chunk than by tokens beyond the next.
@@ -41,6 +46,25 @@ impl Synthesizer {
         renderer.push(&[], cancel, sink)?;
         renderer.finish(cancel, sink)?;
         Ok(tokens)
+    }
+
+    /// The samples of several takes, each a voice, its tokens and a speed; or `None` if rendering them one by one is as
+    /// fast. CUDA finishes a graph in about the time that the CPU needs to prepare the next.
+    pub fn render_together(&self, takes: &[(&Voice, &[u32], f32)], cancel: &Cancel) -> Option<Vec<Result<Vec<f32>>>> {
+        let render = |&(voice, tokens, speed): &(&Voice, &[u32], f32)| {
+            let mut samples = Vec::new();
+            self.render(voice, tokens, speed, Delivery::Whole, cancel, &mut |more| samples.extend(more))
+                .map(|()| samples)
+        };
+        let workers = self.threads().min(MOST_TAKES_AT_ONCE).min(takes.len());
+        (self.flow.device.is_fused() && workers > 1).then(|| {
+            thread::scope(|scope| {
+                let shares = takes.chunks(takes.len().div_ceil(workers));
+                let running: Vec<_> =
+                    shares.map(|share| scope.spawn(|| share.iter().map(render).collect::<Vec<_>>())).collect();
+                running.into_iter().flat_map(|worker| worker.join().expect("rendering does not panic")).collect()
+            })
+        })
     }
 
     /// Decodes up to `wanted` tokens while `work` runs.

@@ -49,6 +49,9 @@ endif()
 
 if (GGML_CUDA)
     get_target_property(architectures ggml-cuda CUDA_ARCHITECTURES)
+    # Hopper's fastest products need a target of their own.
+    list(TRANSFORM architectures REPLACE "^90(-real)?$" "90a-real")
+    list(TRANSFORM architectures REPLACE "^90-virtual$" "90-virtual;90a-real")
     set(CMAKE_CUDA_ARCHITECTURES ${architectures})
     enable_language(CUDA)
 

@@ -3,7 +3,6 @@
 //! With ggml's ops a large GPU spends its time between kernels, and on converting weights for F32 sums. These take F16
 //! operands, sum in F32, and like the CPU's tuned kernels give a row the same result whichever rows come with it.
 
-use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
@@ -183,16 +182,12 @@ impl Graph {
 /// Where a result is only rounded to F16 for a product, has its own kernel write F16, and skips the rounding node.
 pub(crate) unsafe fn skip_roundings(graph: *mut ggml_cgraph) {
     let nodes: Vec<_> = unsafe { (0..ggml_graph_n_nodes(graph)).map(|index| ggml_graph_node(graph, index)).collect() };
-    let mut readers = HashMap::<_, Vec<_>>::new();
-    for &node in &nodes {
-        for source in unsafe { (*node).src }.into_iter().filter(|source| !source.is_null()) {
-            readers.entry(source).or_default().push(node);
-        }
-    }
+    let mut read: Vec<_> = nodes.iter().flat_map(|&node| unsafe { (*node).src }).filter(|x| !x.is_null()).collect();
+    read.sort_unstable();
     let is = |node: &ggml_tensor, op: Op| node.op_params[..2] == [MARK, op as i32];
     for rounding in nodes.into_iter().filter(|&node| is(unsafe { &*node }, Op::Operand)) {
         let source = unsafe { (*rounding).src[0] };
-        let has_one_reader = readers[&source].len() == 1;
+        let has_one_reader = read.get(read.partition_point(|&other| other < source) + 1) != Some(&source);
         let (node, result) = unsafe { (&mut *rounding, &mut *source) };
         let can_round = [Op::Product, Op::Norm, Op::Swiglu, Op::Attend].into_iter().any(|op| is(result, op));
         let only_rounds = node.op_params[2] == 0 && node.ne == result.ne;

@@ -31,7 +31,7 @@ fn load(case: &Case) -> Flow {
     edit(&mut tensors, "input_embed.conv_pos_embed.conv1.0.weight", |_, value| 0.05 * value);
     for block in (0..DEPTH).map(|block| format!("transformer_blocks.{block}")) {
         for layer in ["attn.to_q", "attn.to_k"] {
-            let first_head = |index: usize, value: f32| if index < HEAD * WIDTH { 50.0 * value } else { value };
+            let first_head = |index: usize, value: f32| if index < HEAD * WIDTH { 75.0 * value } else { value };
             edit(&mut tensors, &format!("{block}.{layer}.weight"), first_head);
         }
         // The blocks must still matter beside so large a residual.

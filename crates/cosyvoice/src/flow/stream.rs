@@ -138,7 +138,7 @@ impl<'a> FlowStream<'a> {
         let mut mel =
             self.flow.solve(self.flow.start(&self.voice, &self.tokens, self.done..end, cancel)?, history, cancel)?;
         ensure_finite(&mel)?;
-        mel.drain(..self.voice.tokens.len().saturating_sub(self.done) * FRAMES_PER_TOKEN * MEL_BINS);
+        mel.drain(..self.voice.tokens.len().min(end).saturating_sub(self.done) * FRAMES_PER_TOKEN * MEL_BINS);
         Ok(mel)
     }
 }

@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(32 * ROW_WARPS * KEY_WARPS) attend(const Atten
 #pragma unroll
             for (int part = 0; part < 2; part++) {
                 const half * origin = key < p.ends[0] ? origins[0][part] : key < p.ends[1] ? origins[1][part] : origins[2][part];
-                copy_eight(stage(first_key) + (part * S::KEYS + row) * S::PITCH + channel, origin + key * SIZE + channel, true);
+                copy_eight(stage(first_key) + (part * S::KEYS + row) * S::PITCH + channel, origin + key * SIZE + channel, first_key + row < keys);
             }
         }
         end_copy_group();
@@ -90,6 +90,7 @@ __global__ void __launch_bounds__(32 * ROW_WARPS * KEY_WARPS) attend(const Atten
     for (int first_key = 0; first_key < keys; first_key += S::KEYS) {
         fetch(first_key + S::KEYS);
         await_copies<1>();
+        __syncthreads();
         const half * k_tile = stage(first_key) + key_warp * WARP_KEYS * S::PITCH;
         const half * v_tile = k_tile + S::KEYS * S::PITCH;
 

@@ -22,10 +22,9 @@ __device__ inline void end_copy_group() {
     AMPERE_ASM("cp.async.commit_group;" ::: "memory");
 }
 
-// Waits, with the whole block, for all but the `PENDING` latest groups.
+// Waits for all of this thread's copies but the `PENDING` latest groups.
 template <int PENDING> __device__ inline void await_copies() {
     AMPERE_ASM("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
-    __syncthreads();
 }
 
 // Four 8x8 matrices, for which each thread names one row.

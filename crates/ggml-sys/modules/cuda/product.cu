@@ -1,6 +1,6 @@
 // Linear layers and convolutions, with their bias, activation, gate and residual. A convolution reads its windows in
 // place. A row's result never depends on the rows computed with it.
-#include "matrix.cuh"
+#include "warp_group.cuh"
 
 namespace {
 
@@ -80,10 +80,9 @@ __device__ void finish_tile(const Product & p, const float * sums, int first_row
 }
 
 // A block makes M rows of N outputs, and each of its warps WARP_M by WARP_N of them.
-template <int M, int N, int WARP_M, int WARP_N, int STAGES, bool ALIGNED>
-__global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const Product p) {
-    constexpr int THREADS = M / WARP_M * N / WARP_N * 32, COPIERS = THREADS / 8;
-    extern __shared__ uint4 shared[];
+template <int M, int N, int STAGES, bool ALIGNED> __global__ void __launch_bounds__(2 * M, 2) tiled(const Product p) {
+    constexpr int THREADS = 2 * M, COPIERS = THREADS / 8, WARP_M = HAS_WARP_GROUPS ? 16 : 32, WARP_N = 16 * N / WARP_M;
+    extern __shared__ __align__(1024) uint4 shared[];
     const auto x_tile = [&](int step) { return reinterpret_cast<half *>(shared) + step % STAGES * (M + N) * STEP; };
     const auto weight_tile = [&](int step) { return x_tile(step) + M * STEP; };
     const int first_row = blockIdx.x * M, first_column = blockIdx.y * N, steps = ceil_div(p.depth, STEP);
@@ -101,13 +100,14 @@ __global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const P
         const int column = min(first_column + copier + i * COPIERS, p.group_outputs - 1);
         weight_rows[i] = p.weights_of(blockIdx.z * p.group_outputs + column);
     }
-    const auto fetch = [&](half * tile, const auto & rows, int step, auto offset_of) {
+    // Rows past the end are zeros. Reading the last one again for each would queue every block on one cache line.
+    const auto fetch = [&](half * tile, const auto & rows, int rows_left, int step, auto offset_of) {
         const int k = step * STEP + eighth * 8, offset = k < p.depth ? offset_of(k) : 0;
 #pragma unroll
         for (int i = 0; i < int(sizeof rows / sizeof rows[0]); i++) {
             half * to = staged(tile, copier + i * COPIERS, eighth);
             if constexpr (ALIGNED) {
-                copy_eight(to, rows[i] + offset, k < p.depth);
+                copy_eight(to, rows[i] + offset, k < p.depth && copier + i * COPIERS < rows_left);
             } else {
                 for (int j = 0; j < 8; j++) {
                     to[j] = k + j < p.depth ? rows[i][offset_of(k + j)] : half(0.0f);
@@ -116,8 +116,10 @@ __global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const P
         }
     };
     const auto in_window = [&](int k) { return p.context ? k / p.inputs * (p.dilation * p.channels - p.inputs) + k : k; };
-    const auto fetch_x = [&](int step) { fetch(x_tile(step), x_rows, step, in_window); };
-    const auto fetch_weights = [&](int step) { fetch(weight_tile(step), weight_rows, step, [](int k) { return k; }); };
+    const auto fetch_x = [&](int step) { fetch(x_tile(step), x_rows, p.rows - first_row, step, in_window); };
+    const auto fetch_weights = [&](int step) {
+        fetch(weight_tile(step), weight_rows, p.group_outputs - first_column, step, [](int k) { return k; });
+    };
 
     for (int step = 0; step < STAGES - 1; step++) {
         fetch_weights(step);
@@ -133,13 +135,21 @@ __global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const P
     float sums[WARP_M / 16][WARP_N / 8][4] = {};
     for (int step = 0; step < steps; step++) {
         await_copies<STAGES - 2>();
+        publish_tiles();
+        __syncthreads();
+        if constexpr (HAS_WARP_GROUPS) {
+            start_group_product(sums[0], x_tile(step) + warp / 4 * 64 * STEP, weight_tile(step));
+        }
         if (step + STAGES - 1 < steps) {
             fetch_weights(step + STAGES - 1);
             fetch_x(step + STAGES - 1);
         }
         end_copy_group();
+        if constexpr (HAS_WARP_GROUPS) {
+            await_group_product(sums[0]);
+        }
 #pragma unroll
-        for (int k = 0; k < STEP / 8; k += 2) {
+        for (int k = 0; !HAS_WARP_GROUPS && k < STEP / 8; k += 2) {
             uint4 b[WARP_N / 16];
 #pragma unroll
             for (int n = 0; n < WARP_N / 16; n++) {
@@ -158,6 +168,7 @@ __global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const P
     }
 
     await_copies<0>();
+    __syncthreads();
     static_assert(M * (N + 8) * sizeof(float) <= STAGES * (M + N) * STEP * sizeof(half));
     float * tile = reinterpret_cast<float *>(shared);
 #pragma unroll
@@ -172,59 +183,73 @@ __global__ void __launch_bounds__(M / WARP_M * N / WARP_N * 32, 2) tiled(const P
     finish_tile<M, N, THREADS, ALIGNED ? 4 : 1>(p, tile, first_row, first_column);
 }
 
-template <int M, int N, int WARP_M, int WARP_N, int STAGES, bool ALIGNED = true>
-void launch_tiled(const Gpu & gpu, const Product & p) {
+template <int M, int N, int STAGES, bool ALIGNED = true> void launch_tiled(const Gpu & gpu, const Product & p) {
     const dim3 blocks(ceil_div(p.rows, M), ceil_div(p.group_outputs, N), p.outputs / p.group_outputs);
-    launch<tiled<M, N, WARP_M, WARP_N, STAGES, ALIGNED>>(gpu, blocks, M / WARP_M * N / WARP_N * 32, STAGES * (M + N) * STEP * sizeof(half), p);
+    launch<tiled<M, N, STAGES, ALIGNED>>(gpu, blocks, 2 * M, STAGES * (M + N) * STEP * sizeof(half), p);
 }
 
-// One row a sequence, as in decoding, where reading the weights is all the work. A block makes 8 outputs of 16 rows,
+// One row a sequence, as in decoding, where reading the weights is all the work. A block makes N outputs of 16 rows,
 // and its warps share the depth, each with RUNS runs of 32 weights that it reads before its sources are ready.
-template <int WARPS, int RUNS> __global__ void __launch_bounds__(WARPS * 32) thin(const Product p) {
-    __shared__ float partial[WARPS][16][8];
+template <int N, int WARPS, int RUNS>
+__global__ void __launch_bounds__(WARPS * 32, WARPS == 4 ? 5 : 1) thin(const Product p) {
+    constexpr int TILES = N / 8;
+    __shared__ float partial[WARPS][16][N];
     const int warp = threadIdx.x / 32, lane = threadIdx.x % 32, first_row = blockIdx.y * 16;
-    const int first = warp * RUNS * 32 + lane % 4 * 8;
-    const half * weights = p.weights_of(min(int(blockIdx.x) * 8 + lane / 4, p.outputs - 1)) + first;
-    uint4 runs[RUNS];
+    const int first = warp * RUNS * 32 + lane % 4 * 8, row = first_row + threadIdx.x / 8;
+    const auto output = [&](int tile, int column) { return int(blockIdx.x) * N + 8 * tile + column; };
+    const auto finishes = [&](int tile) { return threadIdx.x < 128 && row < p.rows && output(tile, lane % 8) < p.outputs; };
+    uint4 runs[TILES][RUNS];
+    float bias[TILES], residual[TILES], sums[TILES][4] = {};
 #pragma unroll
-    for (int run = 0; run < RUNS; run++) {
-        runs[run] = first + 32 * run < p.depth ? __ldcs(reinterpret_cast<const uint4 *>(weights + 32 * run)) : uint4{};
+    for (int tile = 0; tile < TILES; tile++) {
+        const half * weights = p.weights_of(min(output(tile, lane / 4), p.outputs - 1)) + first;
+#pragma unroll
+        for (int run = 0; run < RUNS; run++) {
+            runs[tile][run] = first + 32 * run < p.depth ? __ldcs(reinterpret_cast<const uint4 *>(weights + 32 * run)) : uint4{};
+        }
+        bias[tile] = finishes(tile) && p.bias ? p.bias[output(tile, lane % 8)] : 0.0f;
     }
-    const int row = first_row + threadIdx.x / 8, output = blockIdx.x * 8 + threadIdx.x % 8;
-    const bool finishes = threadIdx.x < 128 && row < p.rows && output < p.outputs;
-    const float bias = finishes && p.bias ? p.bias[output] : 0.0f, gate = finishes && p.gate ? p.gate[output] : 1.0f;
     await_sources();
 
-    const float residual = finishes && p.residual.data ? p.residual_of(row)[output] : 0.0f;
+#pragma unroll
+    for (int tile = 0; tile < TILES; tile++) {
+        residual[tile] = finishes(tile) && p.residual.data ? p.residual.at(0, row)[output(tile, lane % 8)] : 0.0f;
+    }
     const auto x = [&](int row, int k) {
         return row < p.rows && k < p.depth ? *reinterpret_cast<const uint4 *>(p.x + row * p.depth + k) : uint4{};
     };
-    float sums[4] = {};
 #pragma unroll
     for (int run = 0; run < RUNS; run++) {
-        // Both sides take the depth in the same unusual order, which leaves the sum as it is.
         const uint4 upper = x(first_row + lane / 4, first + 32 * run), lower = x(first_row + lane / 4 + 8, first + 32 * run);
-        multiply_add(sums, {upper.x, lower.x, upper.y, lower.y}, runs[run].x, runs[run].y);
-        multiply_add(sums, {upper.z, lower.z, upper.w, lower.w}, runs[run].z, runs[run].w);
+#pragma unroll
+        for (int tile = 0; tile < TILES; tile++) {
+            // Both sides take the depth in the same unusual order, which leaves the sum as it is.
+            multiply_add(sums[tile], {upper.x, lower.x, upper.y, lower.y}, runs[tile][run].x, runs[tile][run].y);
+            multiply_add(sums[tile], {upper.z, lower.z, upper.w, lower.w}, runs[tile][run].z, runs[tile][run].w);
+        }
     }
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        partial[warp][lane / 4 + i / 2 * 8][lane % 4 * 2 + i % 2] = sums[i];
+    for (int i = 0; i < 4 * TILES; i++) {
+        partial[warp][lane / 4 + i % 4 / 2 * 8][i / 4 * 8 + lane % 4 * 2 + i % 2] = sums[i / 4][i % 4];
     }
     __syncthreads();
-    if (finishes) {
-        float sum = bias;
-        for (int other = 0; other < WARPS; other++) {
-            sum += partial[other][threadIdx.x / 8][threadIdx.x % 8];
+#pragma unroll
+    for (int tile = 0; tile < TILES; tile++) {
+        if (const int column = output(tile, lane % 8); finishes(tile)) {
+            float sum = bias[tile];
+            for (int other = 0; other < WARPS; other++) {
+                sum += partial[other][threadIdx.x / 8][8 * tile + lane % 8];
+            }
+            const float gate = p.gate ? p.gate[column] : 1.0f;
+            p.result.store(size_t(row) * p.outputs + column, fmaf(gate, p.activation(sum, column), residual[tile]));
         }
-        p.result.store(size_t(row) * p.outputs + output, fmaf(gate, p.activation(sum, output), residual));
     }
 }
 
-template <int WARPS, int RUNS> bool launch_thin(const Gpu & gpu, const Product & p) {
+template <int N, int WARPS, int RUNS> bool launch_thin(const Gpu & gpu, const Product & p) {
     const bool fits = p.depth <= WARPS * RUNS * 32;
     if (fits) {
-        launch<thin<WARPS, RUNS>>(gpu, dim3(ceil_div(p.outputs, 8), ceil_div(p.rows, 16)), WARPS * 32, 0, p);
+        launch<thin<N, WARPS, RUNS>>(gpu, dim3(ceil_div(p.outputs, N), ceil_div(p.rows, 16)), WARPS * 32, 0, p);
     }
     return fits;
 }
@@ -240,24 +265,28 @@ void launch_product(const Gpu & gpu, const ggml_tensor * node) {
         int(first->ne[1]), outputs, outputs / groups, int(x->ne[0]), int(x->ne[0]) / groups, int(first->ne[0]),
         dilation, int(x->ne[1]) - time, time, time * int(node->ne[2]),
     };
-    if (time == 1 && p.context == 0 && groups == 1 && p.depth % 32 == 0 && (launch_thin<4, 7>(gpu, p) || launch_thin<16, 10>(gpu, p))) {
-        return;
+    if (time == 1 && p.context == 0 && groups == 1 && p.depth % 32 == 0) {
+        // Wider blocks let all of a wide layer's be resident at once.
+        const bool is_wide = outputs > 32 * gpu.multiprocessors;
+        if ((is_wide && launch_thin<16, 4, 7>(gpu, p)) || launch_thin<8, 4, 7>(gpu, p) || launch_thin<8, 16, 10>(gpu, p)) {
+            return;
+        }
     }
     const size_t addresses = residual ? size_t(residual->data) | residual->nb[1] | residual->nb[2] : 0;
     if (p.inputs % 8 != 0 || p.group_outputs % 4 != 0 || addresses % 16 != 0) {
-        return launch_tiled<64, 32, 16, 32, 2, false>(gpu, p);
+        return launch_tiled<64, 32, 2, false>(gpu, p);
     }
     // Larger tiles read less, as long as there are enough of them for most of the multiprocessors.
     const auto fills = [&](int m, int n) {
         return p.group_outputs >= n && 4 * ceil_div(p.rows, m) * ceil_div(p.group_outputs, n) * groups >= 3 * gpu.multiprocessors;
     };
     if (fills(128, 128)) {
-        launch_tiled<128, 128, 64, 32, 3>(gpu, p);
+        launch_tiled<128, 128, 3>(gpu, p);
     } else if (fills(128, 64)) {
-        launch_tiled<128, 64, 32, 32, 4>(gpu, p);
+        launch_tiled<128, 64, 4>(gpu, p);
     } else if (fills(64, 64)) {
-        launch_tiled<64, 64, 32, 16, 6>(gpu, p);
+        launch_tiled<64, 64, 6>(gpu, p);
     } else {
-        launch_tiled<32, 32, 16, 16, 8>(gpu, p);
+        launch_tiled<64, 32, 8>(gpu, p);
     }
 }

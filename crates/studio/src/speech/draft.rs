@@ -29,6 +29,8 @@ pub(super) struct Attempt<'a> {
 pub(super) struct Draft<'a> {
     pub attempt: Attempt<'a>,
     pub tokens: Vec<u32>,
+    /// Its audio, if that was made ahead.
+    pub samples: Option<Vec<f32>>,
 }
 
 impl<'a> Attempt<'a> {
@@ -100,7 +102,7 @@ fn draft_all<'a>(
         let outcomes = engine.generate(&utterances, cancel)?;
         for ((place, attempt), outcome) in std::mem::take(&mut pending).into_iter().zip(outcomes) {
             match outcome.map_err(Fault::Engine).and_then(|tokens| attempt.check(engine, tokens)) {
-                Ok(tokens) => settled.push((place, Ok(Draft { attempt, tokens }))),
+                Ok(tokens) => settled.push((place, Ok(Draft { attempt, tokens, samples: None }))),
                 Err(fault) => match attempt.retry(fault) {
                     Ok(next) => pending.push((place, next)),
                     Err(error) => settled.push((place, Err(error))),
@@ -109,7 +111,17 @@ fn draft_all<'a>(
         }
     }
     settled.sort_by_key(|(place, _)| *place);
-    Ok(settled.into_iter().map(|(_, draft)| draft).collect())
+    let mut drafts: Vec<_> = settled.into_iter().map(|(_, draft)| draft).collect();
+    render_ahead(engine, &mut drafts, cancel);
+    Ok(drafts)
+}
+
+/// A draft that fails here is rendered again in its turn, which reports the failure.
+fn render_ahead(engine: &dyn Engine, drafts: &mut [Result<Draft>], cancel: &Cancel) {
+    let good = drafts.iter().flatten();
+    let takes: Vec<_> = good.map(|it| (it.attempt.request.voice, &it.tokens[..], it.attempt.request.speed)).collect();
+    let rendered = engine.render_together(&takes, cancel).unwrap_or_default();
+    drafts.iter_mut().flatten().zip(rendered).for_each(|(draft, samples)| draft.samples = samples.ok());
 }
 
 pub(super) fn draft<'a>(engine: &dyn Engine, attempt: Attempt<'a>, cancel: &Cancel) -> Result<Draft<'a>> {

@@ -22,6 +22,11 @@ pub(super) trait Engine {
     fn generate(&self, utterances: &[Utterance], cancel: &Cancel) -> Result<Vec<Result<Vec<u32>, BadTake>>>;
 
     fn render(&self, voice: &Voice, tokens: &[u32], pace: Pace, cancel: &Cancel, sink: Samples) -> Result<()>;
+
+    /// Each take's samples, where that is faster than rendering them in turn.
+    fn render_together(&self, _takes: &[(&Voice, &[u32], f32)], _cancel: &Cancel) -> Option<Vec<Result<Vec<f32>>>> {
+        None
+    }
 }
 
 /// How fast the speech is, and whether it is handed over in pieces.
@@ -37,6 +42,10 @@ pub(super) struct Loaded {
 }
 
 impl Engine for Loaded {
+    fn render_together(&self, takes: &[(&Voice, &[u32], f32)], cancel: &Cancel) -> Option<Vec<Result<Vec<f32>>>> {
+        self.synthesizer.render_together(takes, cancel)
+    }
+
     fn has_forced_length(&self) -> bool {
         self.has_forced_length
     }

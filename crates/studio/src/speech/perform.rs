@@ -77,7 +77,11 @@ pub(super) fn render_again(
     let request = Request { seed: take.seed, ..*request };
     let mut performance = Performance::new(engine, &request, Delivery::Whole, Track::new(sink, cancel))?;
     for (first, spoken) in Attempt::firsts(&request).zip(&take.segments) {
-        let draft = Draft { attempt: Attempt { number: spoken.attempts, ..first }, tokens: spoken.tokens.clone() };
+        let draft = Draft {
+            attempt: Attempt { number: spoken.attempts, ..first },
+            tokens: spoken.tokens.clone(),
+            samples: None,
+        };
         performance.render(draft)?.map_err(TakeError::Unrenderable)?;
     }
     performance.finish(iter::empty())
@@ -127,11 +131,15 @@ impl<'a> Performance<'a> {
         }
     }
 
-    fn render(&mut self, Draft { attempt, tokens }: Draft) -> Result<Result<(), Fault>> {
+    fn render(&mut self, Draft { attempt, tokens, samples }: Draft) -> Result<Result<(), Fault>> {
         let (engine, voice, start) = (self.engine, self.request.voice, self.track.position);
         let pace = self.pace();
         let outcome = self.track.record(self.treatment(attempt), |cancel, sink| {
-            engine.render(voice, &tokens, pace, cancel, sink).map(|()| Ok(tokens))
+            match samples {
+                Some(samples) => sink(&samples),
+                None => engine.render(voice, &tokens, pace, cancel, sink)?,
+            }
+            Ok(Ok(tokens))
         })?;
         self.conclude(attempt, start, outcome)
     }
