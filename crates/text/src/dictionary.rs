@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::chars::is_letter_or_digit;
+use crate::clean::clean;
 use crate::cursor::Cursor;
 use crate::{Error, phones, tags};
 
@@ -38,17 +39,22 @@ impl Entry {
         if is_comment || line.chars().all(|c| ",;\t\" ".contains(c)) {
             return Ok(None);
         }
-        let sides = SEPARATORS.iter().find_map(|separator| {
-            let (word, pronunciation) = line.split_once(separator)?;
-            Some((word, pronunciation.trim_end_matches(separator)))
-        });
-        let (word, pronunciation) =
-            sides.ok_or_else(|| Error::NotAnEntry(line.chars().take(LONGEST_WORD).collect()))?;
+        let not_an_entry = || Error::NotAnEntry(line.chars().take(LONGEST_WORD).collect());
+        let separator = SEPARATORS.into_iter().find(|separator| line.contains(separator)).ok_or_else(not_an_entry)?;
+        let is_table = matches!(separator, "\t" | ";" | ",");
+        let cells = if is_table { line.trim_start_matches(separator).trim_end_matches(separator) } else { line };
+        let (word, pronunciation) = cells.split_once(separator).ok_or_else(not_an_entry)?;
+        let pronunciation = pronunciation.trim_start_matches(separator).trim();
         let unquoted = |side: &str| side.trim().trim_matches(['"', '“', '”']).to_owned();
         let entry = Self::new(&unquoted(word), &unquoted(pronunciation));
-        let is_header =
-            entry.word.eq_ignore_ascii_case("word") && entry.pronunciation.eq_ignore_ascii_case("pronunciation");
-        Ok((!is_header).then_some(entry))
+        let is_one_quoted_cell = pronunciation.starts_with('"') && !entry.pronunciation.contains('"');
+        let has_third_column = is_table && pronunciation.contains(separator) && !is_one_quoted_cell;
+        match (entry.word.to_lowercase().as_str(), entry.pronunciation.to_lowercase().as_str()) {
+            ("word", "pronunciation") => Ok(None),
+            ("pronunciation", "word") => Err(not_an_entry()),
+            _ if has_third_column => Err(not_an_entry()),
+            _ => Ok(Some(entry)),
+        }
     }
 
     /// The line that [`Entry::from_line`] reads.
@@ -62,7 +68,7 @@ impl Entry {
         } else if !tags::is_audible(&self.pronunciation) || self.pronunciation.chars().count() > LONGEST_PRONUNCIATION {
             Err(format!("give a respelling, CMU phones or pinyin of up to {LONGEST_PRONUNCIATION} characters"))
         } else {
-            phones::spoken(&self.word, &self.pronunciation)
+            phones::spoken(&self.word, &self.pronunciation).map(|spoken| clean(&spoken).text().trim().to_owned())
         };
         spoken.map_err(|problem| Error::BadEntry { word: self.word.chars().take(LONGEST_WORD).collect(), problem })
     }

@@ -37,6 +37,6 @@ pub enum Error {
         problem: String,
     },
     /// A line of a pronunciation dictionary that is neither an entry nor a comment.
-    #[error("\"{0}\" is not an entry; write it as `word = pronunciation`, or start the line with #.")]
+    #[error("\"{0}\" is not an entry; write just `word = pronunciation`, in that order, or start the line with #.")]
     NotAnEntry(String),
 }

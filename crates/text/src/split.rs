@@ -26,13 +26,12 @@ pub struct Piece {
 
 impl Limit<'_> {
     pub fn fits(&self, text: &str) -> bool {
-        self.excess(text).is_none()
+        self.count(text).is_none_or(|tokens| tokens <= self.max_tokens)
     }
 
-    /// The token count of a text that is over the limit.
-    fn excess(&self, text: &str) -> Option<usize> {
-        // A token is at least a byte, so most sentences need no counting.
-        (text.len() > self.max_tokens).then(|| (self.count_tokens)(text)).filter(|&tokens| tokens > self.max_tokens)
+    /// `None` for a text that is sure to fit, as most sentences are: a token is at least a byte.
+    fn count(&self, text: &str) -> Option<usize> {
+        (text.len() > self.max_tokens).then(|| (self.count_tokens)(text).max(1))
     }
 
     pub fn split(&self, sentence: &Traced, pause_after: Pause, stop: char) -> Vec<Piece> {
@@ -46,7 +45,8 @@ impl Limit<'_> {
             let (end, pause) = if is_last { (text.len(), pause_after) } else { cut(sentence, start, start + reach) };
             let piece = with_stop(&text[start..end], stop);
             let length = end - start;
-            if let Some(tokens) = self.excess(&piece).filter(|_| reach > 0) {
+            let tokens = self.count(&piece);
+            if let Some(tokens) = tokens.filter(|&tokens| tokens > self.max_tokens && reach > 0) {
                 // Aiming at equal parts keeps the last one from being a stub.
                 let even = if is_last { length / tokens.div_ceil(self.max_tokens.max(1)) * 5 / 4 } else { length };
                 reach = (length.saturating_mul(self.max_tokens) / tokens).min(even).min(reach - 1);
@@ -62,7 +62,9 @@ impl Limit<'_> {
                 *pause_after = pause.max(*pause_after);
             }
             start = text.len() - text[end..].trim_start().len();
-            reach = widest;
+            // Counting is the slow part, so the next cut aims where this text's density says that it will just fit.
+            let fitting = tokens.map_or(reach + reach / 8 + 1, |tokens| length * self.max_tokens / tokens * 15 / 16);
+            reach = if text.len() - start < 2 * fitting { text.len() - start } else { fitting.min(widest) };
         }
         pieces
     }

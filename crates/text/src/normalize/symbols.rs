@@ -71,6 +71,8 @@ pub fn read(cursor: &mut Cursor, language: Language) -> Option<String> {
             "到"
         }
         ('~' | '～' | '〜', Language::Japanese) if cursor.sees_digit() => "カラ",
+        ('№', Language::English) => "number",
+        ('№', Language::Russian) => "номер",
         ('§', Language::English) => "section",
         ('°', Language::English) => "degrees",
         ('²', Language::English) => "squared",

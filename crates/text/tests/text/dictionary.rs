@@ -78,5 +78,8 @@ fn lines_are_read_as_people_type_them() {
     for line in ["", "# a = b", "#note", ",,", "Word,Pronunciation"] {
         assert_eq!(Entry::from_line(line), Ok(None));
     }
-    assert!(Entry::from_line("My words").is_err());
+    assert_eq!(Entry::from_line("SQL,,\"ess, cue\""), Ok(Some(Entry::new("SQL", "ess, cue"))));
+    for line in ["My words", "My words,,", "SQL,sequel,checked", "pronunciation\tword"] {
+        assert!(Entry::from_line(line).is_err(), "{line}");
+    }
 }
