@@ -40,9 +40,9 @@ impl SpeakingArgs {
                 cosy_audio::Reader::open(clip)?;
                 (is_preset_clip(clip), self.ref_text.clone())
             }
-            None => {
-                Library::new(&context.home).info(&self.name(context)?).map(|info| (info.preset, info.transcript))?
-            }
+            None => Library::new(&context.home)
+                .info(&voice_name(&self.voice, context)?)
+                .map(|info| (info.preset, info.transcript))?,
         };
         model.check_voice(is_preset).map(|()| transcript)
     }
@@ -51,15 +51,16 @@ impl SpeakingArgs {
         let library = Library::new(&context.home);
         let loaded = match &self.reference {
             Some(clip) => library.load_reference(clip, self.ref_text.as_deref(), &model.files)?,
-            None => library.load(&self.name(context)?, &model.files)?,
+            None => library.load(&voice_name(&self.voice, context)?, &model.files)?,
         };
         loaded.notes.iter().for_each(report::note);
         Ok(loaded.voice)
     }
+}
 
-    fn name(&self, context: &Context) -> Result<String> {
-        Ok(self.voice.clone().or(Settings::load(&context.home)?.voice).unwrap_or_else(|| DEFAULT_VOICE.into()))
-    }
+/// The voice that was asked for, or else the default.
+pub fn voice_name(requested: &Option<String>, context: &Context) -> Result<String> {
+    Ok(requested.clone().or(Settings::load(&context.home)?.voice).unwrap_or_else(|| DEFAULT_VOICE.into()))
 }
 
 fn is_preset_clip(clip: &Path) -> bool {

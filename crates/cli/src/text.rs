@@ -1,14 +1,15 @@
 //! `cosy text`
 
+use cosy_studio::Result;
 use cosy_studio::speech::Planner;
-use cosy_studio::voices::{DEFAULT_VOICE, Library};
-use cosy_studio::{Result, Settings};
+use cosy_studio::voices::Library;
 use cosy_text::Language;
 use serde_json::json;
 
 use crate::context::Context;
 use crate::input::TextArgs;
 use crate::report;
+use crate::speaking::voice_name;
 
 const EXAMPLES: &str = "Examples:
   cosy text \"Dr. Li paid \\$3.50 on May 5.\"
@@ -29,8 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let text = args.text.read()?;
-    let voice = args.voice.or(Settings::load(&context.home)?.voice);
-    let transcript = Library::new(&context.home).info(voice.as_deref().unwrap_or(DEFAULT_VOICE))?.transcript;
+    let transcript = Library::new(&context.home).info(&voice_name(&args.voice, context)?)?.transcript;
     let segments = context
         .with_model(|model| Planner::new(&context.home, model)?.preview(&text, args.language, transcript.as_deref()))?;
     for segment in segments {

@@ -47,3 +47,23 @@ impl From<cosy_whisper::Error> for Error {
         Self::new(code, error)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use cosy_audio::Clip;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs `cosy model pull whisper-tiny`"]
+    fn the_real_model_hears_a_long_recording_in_step() {
+        let transcriber = Transcriber::installed(&Home::locate().unwrap()).unwrap().expect("Whisper is installed");
+        let clips = cosyvoice::MINI_VOICES.map(|preset| Clip::from_bytes(preset.wav.to_vec()).unwrap());
+        let (rate, silence) = (clips[0].rate, vec![0.0; 28 * clips[0].rate as usize]);
+        let samples = [&silence, &clips[0].samples, &silence, &clips[1].samples].map(Vec::as_slice).concat();
+        let transcript = transcriber.transcribe(&samples, rate, None, &Cancel::default()).unwrap();
+        assert_eq!(transcript.text(), cosyvoice::MINI_VOICES.map(|preset| preset.transcript.trim()).join(" "));
+        assert_eq!((transcript.language.as_deref(), transcript.is_reliable), (Some("en"), true));
+        assert!((transcript.phrases[0].start - 28.0).abs() < 0.5, "{transcript:?}");
+    }
+}
