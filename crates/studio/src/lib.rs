@@ -3,6 +3,7 @@
 pub mod batch;
 mod causes;
 pub mod dictionary;
+pub mod doctor;
 mod error;
 pub mod files;
 mod home;

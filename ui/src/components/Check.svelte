@@ -1,0 +1,14 @@
+<script lang="ts">
+  let {
+    checked = $bindable(),
+    label,
+    hint,
+    disabled = false,
+  }: { checked: boolean; label: string; hint?: string; disabled?: boolean } = $props();
+</script>
+
+<label class="row">
+  <input type="checkbox" bind:checked {disabled} />
+  <span>{label}</span>
+  {#if hint}<span class="hint">{hint}</span>{/if}
+</label>
