@@ -128,7 +128,7 @@ impl Job {
         self.store.samples(&audio.key, &audio.take)
     }
 
-    /// Speaks the lines that are waiting or failed, or those of them in `only`. A line that fails does not stop the rest.
+    /// Speaks the lines that are waiting or failed, or those of them in `only`. A failure does not stop the rest.
     ///
     /// To pause, cancel; to resume, run again.
     pub fn run(

@@ -209,7 +209,12 @@ impl Casting {
 
     /// A voice and its fingerprint.
     fn look_up(&mut self, voice: &str) -> Result<(VoiceInfo, String)> {
-        let find = || Ok((self.library.info(voice)?, self.library.fingerprint(voice)?));
+        let find = || {
+            let info = self.library.info(voice)?;
+            // A preset's clip is prepared afresh, in floating point, so its hash could differ between shards.
+            let fingerprint = if info.preset { info.name.clone() } else { self.library.fingerprint(voice)? };
+            Ok((info, fingerprint))
+        };
         self.known.entry(voice.into()).or_insert_with(find).clone()
     }
 }

@@ -12,9 +12,6 @@ use crate::{Error, Result};
 const BLOCK: usize = 1 << 15;
 /// More marks than this, one for each row of a table, help nobody to find a place.
 const MOST_ROW_MARKS: usize = 255;
-/// Limiting takes some loudness away, which a further pass gives back.
-const LOUDNESS_PASSES: usize = 3;
-const CLOSE_ENOUGH_LU: f64 = 0.2;
 
 pub(super) struct Placed {
     pub task: Task,
@@ -106,20 +103,14 @@ impl Timeline {
     }
 
     fn gain(&self, job: &Job, target: Target, cancel: &Cancel) -> Result<f32> {
-        let mut gain = 1.0;
-        for _ in 0..LOUDNESS_PASSES {
+        target.find_gain(|gain| {
             let mut meter = LoudnessMeter::new(SAMPLE_RATE);
             self.play(job, Some((gain, target.ceiling_db)), cancel, &mut |samples| {
                 meter.push(samples);
                 Ok(())
             })?;
-            let loudness = meter.loudness();
-            gain *= loudness.gain_to(target.lufs);
-            if loudness.lufs.is_none_or(|lufs| (lufs - target.lufs).abs() < CLOSE_ENOUGH_LU) {
-                break;
-            }
-        }
-        Ok(gain)
+            Ok(meter.loudness().lufs)
+        })
     }
 
     /// Passes all the samples to `sink`, through a limiter if `level` gives its gain and ceiling.

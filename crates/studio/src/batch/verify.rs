@@ -83,10 +83,13 @@ fn not_installed() -> Error {
 
 /// How many letters differ, or 0 if few enough. Spaces do not count, so "any one" is "anyone".
 fn errors(expected: &str, heard: &str) -> usize {
-    let [expected, heard] = [expected, heard].map(|text| cosy_text::words(text).concat());
+    let words = [expected, heard].map(cosy_text::words);
+    let [expected, heard] = words.each_ref().map(|words| words.concat());
     let (length, distance) = (expected.chars().count(), strsim::levenshtein(&expected, &heard));
-    let allowed = if heard.is_empty() { 0 } else { (length / LETTERS_A_SLIP).clamp(FEWEST_SLIPS, MOST_SLIPS) };
-    if distance > allowed { distance } else { 0 }
+    // A lost "not" is few letters, and no matter of spelling.
+    let lacks_or_adds_word = words[0].len() != words[1].len() && length.abs_diff(heard.chars().count()) >= FEWEST_SLIPS;
+    let allowed = (length / LETTERS_A_SLIP).clamp(FEWEST_SLIPS, MOST_SLIPS);
+    if distance > allowed || lacks_or_adds_word || heard.is_empty() { distance } else { 0 }
 }
 
 #[cfg(test)]
@@ -98,7 +101,11 @@ mod tests {
         assert_eq!(errors("Any one of the 12 grey boats.", "anyone of the twelve gray boats"), 0);
         assert_eq!(errors("No.", "Know."), 0);
         assert_eq!(errors("No.", ""), 2);
-        assert_eq!(errors("We left before dawn.", "We left dawn."), 6);
+        assert_eq!(errors("We left before dawn.", "We left at noon."), 8);
+        assert_eq!(
+            errors("They did not leave the harbour before the storm.", "They did leave the harbour before the storm."),
+            3
+        );
         assert_eq!(errors("We left.", "We left, we left."), 6);
     }
 }
