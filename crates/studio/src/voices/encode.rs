@@ -59,28 +59,28 @@ impl Library {
         if let Some(encoded) = file.encodings.get(&key) {
             return Ok(encoded.clone());
         }
+        // A cached encoding is a voice file with no clip, whose name says which clip and frontend made it.
         let cache = self.cache_path(file, &key);
-        if let Some(encoded) = VoiceFile::read(&cache).ok().and_then(|mut cached| cached.encodings.remove(&key)) {
+        if let Some(encoded) = VoiceFile::read(&cache).ok().and_then(|cached| cached.encodings.into_values().next()) {
             return Ok(encoded);
         }
         let encoded = encode(&file.clip()?, &frontend)?;
-        let encodings = [(key, encoded.clone())].into();
-        let only_encoding = VoiceFile { encodings, ..VoiceFile::default() };
         // Keeping it only saves time, so a full or read-only disk must not stop the speech.
-        if !matches!(origin, Origin::Saved(path) if self.keep_in(path, file, &only_encoding).is_ok()) {
-            let _ = files::write(&cache, &only_encoding.to_bytes());
+        if !matches!(origin, Origin::Saved(path) if self.keep_in(path, file, key, &encoded).is_ok()) {
+            let encodings = [(UNKNOWN_FRONTEND.to_owned(), encoded.clone())].into();
+            let _ = files::write(&cache, &VoiceFile { encodings, ..VoiceFile::default() }.to_bytes());
         }
         Ok(encoded)
     }
 
-    /// Adds encodings to a saved voice, unless another process has given it another clip in the meantime.
-    fn keep_in(&self, path: &Path, encoded_from: &VoiceFile, new: &VoiceFile) -> Result<()> {
+    /// Adds an encoding to a saved voice, unless another process has given it another clip in the meantime.
+    fn keep_in(&self, path: &Path, encoded_from: &VoiceFile, frontend: String, encoded: &Encoded) -> Result<()> {
         let _lock = self.lock()?;
         let mut file = VoiceFile::read(path)?;
         if file.wav != encoded_from.wav {
             return Err(Error::new(Code::Busy, "the voice has been replaced"));
         }
-        file.encodings.extend(new.encodings.clone());
+        file.encodings.insert(frontend, encoded.clone());
         files::write(path, &file.to_bytes())
     }
 

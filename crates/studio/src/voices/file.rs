@@ -14,7 +14,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::VoiceError;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 const VERSION: u32 = 1;
 const MANIFEST: &str = "voice.json";
@@ -68,7 +68,7 @@ impl VoiceFile {
         let read = match bytes.first_chunk() {
             _ if bytes.len() as u64 > MAX_BYTES => Err(VoiceError::NotAVoice(path.into()).into()),
             Some(b"PK\x03\x04") => Self::from_archive(&bytes, path),
-            Some(b"GGUF") => Self::from_gguf(path),
+            Some(b"GGUF") => Ok(Self::from_gguf(path).map_err(|cause| Error::new(Code::Damaged, cause))?),
             _ => Err(VoiceError::NotAVoice(path.into()).into()),
         };
         read.and_then(Self::checked).map_err(|fault| match fault.downcast::<VoiceError>() {
@@ -102,7 +102,7 @@ impl VoiceFile {
         Ok(file)
     }
 
-    fn from_gguf(path: &Path) -> Result<Self, Fault> {
+    fn from_gguf(path: &Path) -> cosyvoice::Result<Self> {
         let Voice { tokens, mel, speaker, transcript } = Voice::from_gguf(path)?;
         Ok(Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -114,7 +114,7 @@ impl VoiceFile {
     }
 
     fn checked(mut self) -> Result<Self, Fault> {
-        if self.wav.is_none() && self.encodings.is_empty() {
+        if self.wav.is_none() && !self.encodings.contains_key(UNKNOWN_FRONTEND) {
             return Err("it has no clip".into());
         }
         if self.transcript.as_ref().is_some_and(|transcript| transcript.len() > MAX_TRANSCRIPT_BYTES) {

@@ -69,21 +69,25 @@ pub(super) fn prepare(recording: &Clip, transcript: Option<&str>, listen: Listen
     advice.extend(cut);
     advice.extend(quality::assess(chosen.source(), recording.rate, clip.seconds()));
 
+    let fits = |heard: &String| transcript::fits(heard, clip.seconds());
+    let hear = || listen(&clip).map(|heard| tidy(heard.as_deref()).filter(fits));
     let transcript = match (given, cut) {
         (Some(given), None) => Some(given),
+        // If Whisper and the user disagree about the last word, the cut is not between words and neither is used.
+        (Some(given), Some(Advice::CutInsideWord)) => {
+            let kept = hear()?.and_then(|heard| transcript::as_far_as_heard(&given, &heard));
+            let kept = kept.or_else(|| transcript::up_to_pause(&given, all.speech_seconds(), chosen.pause_after()?));
+            advice.extend(kept.is_none().then_some(Advice::TranscriptDropped));
+            kept
+        }
         (given, _) => {
-            let heard = tidy(listen(&clip)?.as_deref()).filter(|heard| transcript::fits(heard, clip.seconds()));
-            let kept = given.as_deref().filter(|_| cut == Some(Advice::CutInsideWord)).and_then(|given| match &heard {
-                Some(heard) => transcript::as_far_as_heard(given, heard),
-                None => transcript::up_to_pause(given, all.speech_seconds(), chosen.pause_after()?),
-            });
-            if kept.is_none() {
-                advice.extend(given.map(|_| Advice::TranscriptDropped));
-                advice.push(if heard.is_some() { Advice::Transcribed } else { Advice::NoTranscript });
-            }
-            kept.or(heard)
+            let heard = hear()?;
+            advice.extend(given.map(|_| Advice::TranscriptDropped));
+            advice.extend(heard.as_ref().map(|_| Advice::Transcribed));
+            heard
         }
     };
+    advice.extend(transcript.is_none().then_some(Advice::NoTranscript));
     Ok(Draft { clip, span: chosen.span(), transcript, advice })
 }
 

@@ -22,6 +22,8 @@ const BROKEN_END_DB: f64 = -16.0;
 const LAST_MOMENT_SECONDS: f64 = 0.02;
 /// Where to look for the start of a broken word when no pause is near, counted back from the end.
 const BROKEN_WORD_SECONDS: Range<f64> = 0.1..0.7;
+/// A shorter gap may be a soft consonant, inside a word.
+const SURE_PAUSE_SECONDS: f64 = 0.2;
 /// Going back to a pause must leave this share of the speech.
 const MIN_KEPT_SHARE: f64 = 0.5;
 
@@ -115,10 +117,12 @@ impl<'a> Phrases<'a> {
         if last.quiet_after > 3 * moment || ending.speech_level() < envelope.speech_level() * amplitude(BROKEN_END_DB) {
             return None;
         }
-        let mut whole = self.with(earlier);
+        let pause = earlier.iter().rposition(|phrase| phrase.quiet_after >= self.samples(SURE_PAUSE_SECONDS));
+        let mut whole = self.with(&earlier[..pause.map_or(0, |index| index + 1)]);
         if whole.speech_seconds() < MIN_KEPT_SHARE * self.speech_seconds() {
             let back = |seconds| last.sound.end.saturating_sub(self.samples(seconds)).max(last.sound.start + moment);
             let cut = envelope.quietest(back(BROKEN_WORD_SECONDS.end)..back(BROKEN_WORD_SECONDS.start));
+            whole = self.with(earlier);
             whole.list.push(Phrase { sound: last.sound.start..cut, quiet_after: 0, ..*last });
         }
         Some(whole)

@@ -1,5 +1,7 @@
 //! What is wrong with a recording.
 
+use std::ops::Range;
+
 use cosy_audio::{Envelope, decibels, peak};
 
 use crate::voices::Advice;
@@ -14,6 +16,9 @@ const SHORT_SECONDS: f64 = 3.0;
 const MIN_FULL_RATE: u32 = 16_000;
 /// Unclipped speech touches its peak a handful of times. Clipped speech piles up there, even once turned down.
 const NEAR_PEAK: f32 = 0.95;
+/// Lossy coding scatters samples that were clipped at full scale to both sides of it.
+const FULL_SCALE_PEAKS: Range<f32> = 0.98..2.0;
+const NEAR_FULL_SCALE: f32 = 0.9;
 const CLIPPED_SHARE: f64 = 0.002;
 
 /// Judges the samples that a clip of `seconds` was made from.
@@ -40,6 +45,7 @@ pub(super) fn is_steady(envelope: &Envelope) -> bool {
 }
 
 pub(super) fn is_clipped(samples: &[f32]) -> bool {
-    let threshold = NEAR_PEAK * peak(samples);
+    let peak = peak(samples);
+    let threshold = if FULL_SCALE_PEAKS.contains(&peak) { NEAR_FULL_SCALE } else { NEAR_PEAK * peak };
     samples.iter().filter(|sample| sample.abs() > threshold).count() as f64 > CLIPPED_SHARE * samples.len() as f64
 }

@@ -1,4 +1,4 @@
-use cosy_audio::{Loudness, peak};
+use cosy_audio::{Format, Loudness, encode, peak};
 use cosyvoice::MINI_VOICES;
 
 use super::*;
@@ -72,6 +72,8 @@ fn each_fault_gets_its_advice() {
     let advice = |samples| draft(samples, Some(ALTO)).advice;
     assert_eq!(advice(overdriven(&alto)), [Advice::Clipped]);
     assert_eq!(advice(overdriven(&alto).iter().map(|sample| sample * 0.3).collect()), [Advice::Clipped]);
+    let lossy = Clip::from_bytes(encode(&overdriven(&alto), SAMPLE_RATE, &Format::Opus.into()).unwrap()).unwrap();
+    assert_eq!(advice(lossy.resampled(SAMPLE_RATE).samples), [Advice::Clipped]);
     assert_eq!(advice(with_noise(&repeated(&alto, 1), 0.03)), [Advice::Noisy]);
     assert_eq!(advice(with_noise(&repeated(&alto, 1), 0.001)), []);
     assert_eq!(advice(alto.iter().map(|sample| sample * 0.01).collect()), [Advice::Quiet]);
@@ -150,6 +152,8 @@ fn a_broken_word_with_no_pause_near_costs_the_transcript_unless_it_can_be_heard(
     let alone = draft(recording.clone(), Some(ALTO));
     assert!(alone.transcript.is_none() && alone.advice.contains(&Advice::CutInsideWord), "{alone:?}");
     assert!(alone.span.end < recording.len() as f64 / RATE as f64 - 0.09);
+    let misheard = hearing(recording.clone(), Some(ALTO), Some("The morning train left the station by the bay"));
+    assert_eq!(misheard.unwrap().transcript, None);
     let heard = hearing(recording, Some(ALTO), Some("the mourning train left the station before the rain began"));
     assert_eq!(heard.unwrap().transcript.unwrap(), "The morning train left the station before the rain began.");
 }
