@@ -39,14 +39,27 @@ pub struct EngineArgs {
     /// Steps of refinement; fewer are faster and rougher [default: 10]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=50))]
     steps: Option<u8>,
+    /// `draft` takes 6 steps: faster, and a little rougher
+    #[arg(long, default_value = "best", conflicts_with = "steps")]
+    quality: Quality,
 }
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Quality {
+    Best,
+    Draft,
+}
+
+/// Published tests on the real weights put 6 steps close to 10, and lose words at 4.
+const DRAFT_STEPS: u8 = 6;
 
 impl EngineArgs {
     /// The context's options with these flags applied.
     pub fn options(&self, context: &Context) -> Result<Options> {
         let mut options = context.engine_options()?;
         options.attention = self.attention.unwrap_or(options.attention);
-        options.steps = self.steps.map_or(options.steps, usize::from);
+        options.steps =
+            self.steps.or((self.quality == Quality::Draft).then_some(DRAFT_STEPS)).map_or(options.steps, usize::from);
         Ok(options)
     }
 

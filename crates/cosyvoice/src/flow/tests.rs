@@ -76,8 +76,11 @@ fn a_cached_voice_gives_the_uncached_result() {
             let mut voice = case.voice();
             voice.tokens.truncate(length);
             voice.mel.truncate(2 * length * MEL_BINS);
-            let [cached, uncached] = [AMPLE, 0].map(|budget| mel(&flow, &voice, new, budget, false).0);
-            assert!(relative_error(&cached, &uncached) <= limit, "a voice of {length} tokens");
+            let uncached = mel(&flow, &voice, new, 0, false).0;
+            for is_streamed in [false, true] {
+                let cached = mel(&flow, &voice, new, AMPLE, is_streamed).0;
+                assert!(relative_error(&cached, &uncached) <= limit, "a voice of {length} tokens");
+            }
         }
     }
 }
