@@ -37,7 +37,8 @@ impl Case {
     /// The miniature on ggml's own ops and on every tuning, and the full size on the best unless
     /// `COSY_TEST_MINI_ONLY` is set, for an emulated GPU.
     pub fn all() -> impl Iterator<Item = Self> {
-        let minis = Tuning::available().into_iter().map(Some).chain([None]).map(|tuning| ("mini", tuning));
+        let tunings = if Self::default_mini().device.is_cpu() { Tuning::available() } else { Vec::new() };
+        let minis = tunings.into_iter().map(Some).chain([None]).map(|tuning| ("mini", tuning));
         let full = std::env::var_os("COSY_TEST_MINI_ONLY").is_none().then(|| ("full", Tuning::available().pop()));
         let ways = minis.chain(full);
         ways.flat_map(|(name, tuning)| [Precision::F32, Precision::Mixed].map(|precision| (name, precision, tuning)))

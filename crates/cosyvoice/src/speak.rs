@@ -28,7 +28,7 @@ impl Synthesizer {
         decoder.start(utterance, cancel)?;
         let both = |test: fn(&Device) -> bool| test(&self.llm.device) && test(&self.flow.device);
         let can_overlap =
-            self.threads() > 1 && (both(Device::is_cpu) || (both(Device::is_fused) && delivery == Delivery::Streamed));
+            self.threads() > 1 && (both(Device::is_cpu) || (both(Device::is_cuda) && delivery == Delivery::Streamed));
         while !decoder.is_idle() {
             let new = if can_overlap && renderer.has_chunk() {
                 // A listener is better served by this chunk than by tokens beyond the next.
@@ -57,7 +57,7 @@ impl Synthesizer {
                 .map(|()| samples)
         };
         let workers = self.threads().min(MOST_TAKES_AT_ONCE).min(takes.len());
-        (self.flow.device.is_fused() && workers > 1).then(|| {
+        (self.flow.device.is_cuda() && workers > 1).then(|| {
             thread::scope(|scope| {
                 let shares = takes.chunks(takes.len().div_ceil(workers));
                 let running: Vec<_> =

@@ -15,6 +15,4 @@ const size_t cosy_ggml_layout[] = {
     sizeof(struct ggml_init_params),
     GGML_TYPE_COUNT,
     GGML_PREC_F32,
-    GGML_TENSOR_FLAG_OUTPUT,
-    GGML_OP_VIEW,
 };

@@ -23,8 +23,9 @@ impl Patch {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Patch> {
-    const GENERAL: &[Patch] = &[YIELD_AT_BARRIER, PLAN_EVERY_GRAPH, ALIGN_TO_CACHE_LINES, SELF_CONTAINED_MODULES];
-    [GENERAL, METAL_PADS_AT_THE_BEGINNING, METAL_FAILS_WITHOUT_CRASHING, CUDA_RUNS_FUSED_OPS].into_iter().flatten()
+    const GENERAL: &[Patch] =
+        &[YIELD_AT_BARRIER, PLAN_EVERY_GRAPH, ALIGN_TO_CACHE_LINES, SELF_CONTAINED_MODULES, OVERLAPPING_VIEWS];
+    [GENERAL, METAL_PADS_AT_THE_BEGINNING, METAL_FAILS_WITHOUT_CRASHING, CUDA_SUMS_F16_IN_F32].into_iter().flatten()
 }
 
 /// On a busy machine the thread that everyone waits for may need the very core that a waiter is spinning on.
@@ -48,6 +49,14 @@ const ALIGN_TO_CACHE_LINES: Patch = Patch {
     file: "src/ggml-impl.h",
     anchor: "#define TENSOR_ALIGNMENT 32",
     replacement: "#define TENSOR_ALIGNMENT 64",
+};
+
+/// A convolution's windows overlap, so they have more values than their source. The scheduler would refuse to carry
+/// them between devices, as it must when the op before them falls back. `Graph::view` checks their true extent.
+const OVERLAPPING_VIEWS: Patch = Patch {
+    file: "src/ggml.c",
+    anchor: "GGML_ASSERT(view_src == NULL || data_size == 0 || data_size + view_offs <= ggml_nbytes(view_src));",
+    replacement: "",
 };
 
 /// Each module links its own copy of ggml's core, so that the executable needs no shared library to start.
@@ -135,27 +144,16 @@ struct ggml_metal_device_deleter {"#,
     },
 ];
 
-/// Hands custom nodes to the kernels in modules/cuda.
-const CUDA_RUNS_FUSED_OPS: &[Patch] = &[
+/// Asked for F32 sums, ggml converts F16 weights to F32 for every product. cuBLAS can sum them in F32 as they are.
+const CUDA_SUMS_F16_IN_F32: &[Patch] = &[
     Patch {
         file: "src/ggml-cuda/ggml-cuda.cu",
-        anchor: "static bool ggml_cuda_compute_forward(ggml_backend_cuda_context & ctx, struct ggml_tensor * dst) {
-    switch (dst->op) {",
-        replacement: "bool cosy_fused_supports(int compute_capability, const ggml_tensor * node);
-void cosy_fused_launch(cudaStream_t stream, int compute_capability, int multiprocessors, const ggml_tensor * node);
-
-static bool ggml_cuda_compute_forward(ggml_backend_cuda_context & ctx, struct ggml_tensor * dst) {
-    switch (dst->op) {
-        case GGML_OP_CUSTOM: {
-            const auto & device = ggml_cuda_info().devices[ctx.device];
-            cosy_fused_launch(ctx.stream(), ggml_cuda_highest_compiled_arch(device.cc), device.nsm, dst);
-        } break;",
+        anchor: "} else if (prec == GGML_PREC_F32) {",
+        replacement: "} else if (prec == GGML_PREC_F32 && compute_type != GGML_TYPE_F16) {",
     },
     Patch {
         file: "src/ggml-cuda/ggml-cuda.cu",
-        anchor: "        case GGML_OP_LIGHTNING_INDEXER:
-            return ggml_cuda_lightning_indexer_supported(dev_ctx->device, op);",
-        replacement: "        case GGML_OP_CUSTOM:
-            return cosy_fused_supports(ggml_cuda_highest_compiled_arch(ggml_cuda_info().devices[dev_ctx->device].cc), op);",
+        anchor: "prefer_f32_output = cc == GGML_CUDA_CC_VOLTA || GGML_CUDA_CC_IS_RDNA4(cc) || GGML_CUDA_CC_IS_CDNA(cc);",
+        replacement: "prefer_f32_output = true;",
     },
 ];

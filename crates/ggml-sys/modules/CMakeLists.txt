@@ -14,6 +14,7 @@ set(GGML_METAL OFF)
 set(GGML_LLAMAFILE ON)
 set(GGML_CUDA_GRAPHS ON)
 set(GGML_CUDA_NCCL OFF)
+set(GGML_CUDA_FA_QUANTS f16-f16)
 foreach(kind cpu cuda vulkan)
     string(TOUPPER "GGML_${kind}" switch)
     if (kind IN_LIST MODULES)
@@ -49,23 +50,14 @@ endif()
 
 if (GGML_CUDA)
     get_target_property(architectures ggml-cuda CUDA_ARCHITECTURES)
-    # Hopper's fastest products need a target of their own.
-    list(TRANSFORM architectures REPLACE "^90(-real)?$" "90a-real")
-    list(TRANSFORM architectures REPLACE "^90-virtual$" "90-virtual;90a-real")
     set(CMAKE_CUDA_ARCHITECTURES ${architectures})
     enable_language(CUDA)
 
-    # Quantised products and flash attention are most of ggml's CUDA code, and no graph of ours uses them there.
+    # Quantised products are most of ggml's CUDA code, and our weights are F16 there.
     get_target_property(sources ggml-cuda SOURCES)
-    list(FILTER sources EXCLUDE REGEX "template-instances|/(fattn.*|mmq|mmvq|mmf|lightning-indexer)\\.cu$")
+    list(FILTER sources EXCLUDE REGEX "/(mmq|mmvq|mmq-instance-[^/]*)\\.cu$")
     set_target_properties(ggml-cuda PROPERTIES SOURCES "${sources}")
-    target_sources(ggml-cuda PRIVATE cuda/absent.cu)
+    target_sources(ggml-cuda PRIVATE no_quantised.cu)
     target_include_directories(ggml-cuda PRIVATE ${GGML_SOURCE}/src/ggml-cuda)
-
-    # Apart, because ggml's are compiled with fast maths, whose sines are too coarse for RoPE and Snake.
-    add_library(cosy-fused STATIC cuda/attention.cu cuda/fused.cu cuda/product.cu cuda/rows.cu)
-    target_include_directories(cosy-fused PRIVATE ${GGML_SOURCE}/include)
-    target_compile_features(cosy-fused PRIVATE cuda_std_17)
-    target_link_libraries(ggml-cuda PRIVATE cosy-fused)
     ship(ggml-cuda cuda)
 endif()

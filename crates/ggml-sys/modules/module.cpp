@@ -1,7 +1,7 @@
 // A module's entry point. Its copy of ggml's core is its own, so it is told here where messages and failures go.
 #include "ggml-backend.h"
 
-// Equal to MODULE_VERSION in the ggml crate. Raise both with ggml's version, and when a fused op changes.
+// Equal to MODULE_VERSION in the ggml crate. Raise both with ggml's version.
 constexpr int MODULE_VERSION = 1;
 
 extern "C" {

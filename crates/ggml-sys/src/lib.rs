@@ -17,8 +17,6 @@ pub const GGML_TYPE_BF16: ggml_type = 30;
 pub const GGML_TYPE_COUNT: ggml_type = 43;
 
 pub const GGML_PREC_F32: c_int = 10;
-pub const GGML_OP_VIEW: c_int = 37;
-pub const GGML_TENSOR_FLAG_OUTPUT: i32 = 2;
 pub const GGML_STATUS_SUCCESS: c_int = 0;
 pub const GGML_STATUS_ABORTED: c_int = 1;
 pub const GGML_N_TASKS_MAX: c_int = -1;
@@ -161,6 +159,8 @@ unsafe extern "C" {
     pub fn ggml_prec_set_acc(a: Tensor, precision: c_int) -> bool;
     pub fn ggml_soft_max_ext(ctx: Context, a: Tensor, mask: Tensor, scale: f32, max_bias: f32) -> Tensor;
     pub fn ggml_rope_ext(ctx: Context, a: Tensor, positions: Tensor, factors: Tensor, n_dims: c_int, mode: c_int, n_ctx_orig: c_int, freq_base: f32, freq_scale: f32, ext_factor: f32, attn_factor: f32, beta_fast: f32, beta_slow: f32) -> Tensor;
+    pub fn ggml_rope_ext_inplace(ctx: Context, a: Tensor, positions: Tensor, factors: Tensor, n_dims: c_int, mode: c_int, n_ctx_orig: c_int, freq_base: f32, freq_scale: f32, ext_factor: f32, attn_factor: f32, beta_fast: f32, beta_slow: f32) -> Tensor;
+    pub fn ggml_flash_attn_ext(ctx: Context, q: Tensor, k: Tensor, v: Tensor, mask: Tensor, scale: f32, max_bias: f32, logit_softcap: f32) -> Tensor;
     pub fn ggml_custom_4d(ctx: Context, type_: ggml_type, ne0: i64, ne1: i64, ne2: i64, ne3: i64, args: *mut Tensor, n_args: c_int, fun: ggml_custom_op_t, n_tasks: c_int, userdata: *mut c_void) -> Tensor;
     pub fn ggml_custom_inplace(ctx: Context, a: Tensor, args: *mut Tensor, n_args: c_int, fun: ggml_custom_op_t, n_tasks: c_int, userdata: *mut c_void) -> Tensor;
 }

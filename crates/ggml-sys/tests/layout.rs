@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use ggml_sys::*;
 
 unsafe extern "C" {
-    safe static cosy_ggml_layout: [usize; 14];
+    safe static cosy_ggml_layout: [usize; 12];
 }
 
 #[test]
@@ -23,8 +23,6 @@ fn mirrored_types_match_the_headers() {
         size_of::<ggml_init_params>(),
         GGML_TYPE_COUNT as usize,
         GGML_PREC_F32 as usize,
-        GGML_TENSOR_FLAG_OUTPUT as usize,
-        GGML_OP_VIEW as usize,
     ];
     assert_eq!(ours, cosy_ggml_layout);
 }

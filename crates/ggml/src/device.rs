@@ -9,7 +9,7 @@ use ggml_sys::*;
 
 use crate::backends::Backends;
 use crate::guard::{text, watch};
-use crate::{Error, Result, Tuning, exit, fused, modules};
+use crate::{Error, Result, Tuning, exit, modules};
 
 /// The kind of device that the user asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,8 +49,7 @@ pub struct DeviceOptions {
     pub choice: DeviceChoice,
     /// CPU threads. The default is one a physical core, and there are never more than the machine can run at once.
     pub threads: Option<usize>,
-    /// The CPU kernels to use in place of ggml's. The default is the best available. Declining them
-    /// declines CUDA's fused kernels too.
+    /// The CPU kernels to use in place of ggml's. The default is the best available.
     pub tuning: Option<Tuning>,
 }
 
@@ -76,7 +75,6 @@ struct Shared {
     threads: usize,
     thread_limit: AtomicUsize,
     tuning: Option<Tuning>,
-    is_fused: bool,
     total_memory: usize,
     backends: Arc<Mutex<Backends>>,
 }
@@ -114,11 +112,9 @@ impl Device {
         };
         let (mut free, mut total_memory) = (0, 0);
         watch(|| unsafe { ggml_backend_dev_memory(main.0, &mut free, &mut total_memory) });
-        let wants_our_kernels = options.tuning.is_some() || Tuning::available().is_empty();
-        let is_fused = kind == DeviceChoice::Cuda && wants_our_kernels && fused::is_supported(lock(&backends).main());
         let (name, tuning) = (unsafe { text(ggml_backend_dev_description(main.0)) }, options.tuning.filter(|_| is_cpu));
         let thread_limit = AtomicUsize::new(threads);
-        Ok(Self(Arc::new(Shared { name, kind, threads, thread_limit, tuning, is_fused, total_memory, backends })))
+        Ok(Self(Arc::new(Shared { name, kind, threads, thread_limit, tuning, total_memory, backends })))
     }
 
     /// Never [`Auto`](DeviceChoice::Auto).
@@ -160,9 +156,9 @@ impl Device {
         self.0.total_memory
     }
 
-    /// Whether layers run as the CUDA module's fused kernels.
-    pub fn is_fused(&self) -> bool {
-        self.0.is_fused
+    /// Whether it is an NVIDIA card under CUDA.
+    pub fn is_cuda(&self) -> bool {
+        self.0.kind == DeviceChoice::Cuda
     }
 
     /// The ops that this GPU has so far left to the CPU.

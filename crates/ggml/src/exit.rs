@@ -3,7 +3,7 @@
 //! The backends' static destructors expect that. Threads that still want a GPU afterwards wait until the process is gone.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,15 @@ pub(crate) fn open<E>(start: impl FnOnce() -> Result<Backends, E>) -> Result<Arc
     atexit(release_gpus);
     open.push(backends.clone());
     Ok(backends)
+}
+
+/// Keeps our handler ahead of the destructors that a backend registers when it first uses something. Doubling the
+/// interval keeps the list of handlers short.
+pub(crate) fn note_graph_run() {
+    static RUNS: AtomicUsize = AtomicUsize::new(1);
+    if RUNS.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
+        atexit(release_gpus);
+    }
 }
 
 /// Frees what [`open`] returned, if it did.

@@ -10,7 +10,7 @@ use ggml_sys::*;
 
 use crate::memory::Region;
 use crate::tuned::{Job, Kernel};
-use crate::{Cancel, Device, DeviceChoice, Error, Result, Vector, fused};
+use crate::{Cancel, Device, DeviceChoice, Error, Result, Vector, exit};
 
 pub(crate) const MOST_NODES: usize = 8192;
 
@@ -145,9 +145,6 @@ impl Graph {
         let (mut backends, inputs) = (self.device.lock(), self.inputs.borrow());
         let failed = |cause| self.device.failed(cause);
         if self.scheduler.get().is_none() {
-            if self.device.is_fused() {
-                unsafe { fused::skip_roundings(self.nodes) };
-            }
             let inputs: Vec<_> = inputs.iter().map(|(input, _)| *input).collect();
             self.scheduler.set(unsafe { backends.schedule(self.nodes, &inputs) }.map_err(failed)?);
         }
@@ -165,6 +162,9 @@ impl Graph {
         backends.attempt(|| used.for_each(copy_in)).map_err(failed)?;
         let threads = self.device.thread_limit();
         let is_finished = unsafe { backends.compute(scheduler, self.nodes, threads, cancel) }.map_err(failed)?;
+        if !self.device.is_cpu() {
+            exit::note_graph_run();
+        }
         if is_finished { Ok(()) } else { Err(Error::Cancelled) }
     }
 

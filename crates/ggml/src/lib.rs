@@ -1,7 +1,7 @@
 //! Safe graphs, devices and weights over [ggml](https://github.com/ggml-org/ggml).
 //!
 //! A network is written once, in the layers of a [`Graph`]. Underneath, each layer becomes either ggml's own ops,
-//! which run on any device, or kernels tuned for the CPU at hand, or fused ones on CUDA.
+//! which run on any device, or kernels tuned for the CPU at hand.
 //!
 //! ```
 //! use ggml::{Cancel, Device, DeviceOptions, Format, Graph, Linear, Weights};
@@ -24,7 +24,6 @@ mod cancel;
 mod device;
 mod error;
 mod exit;
-mod fused;
 mod graph;
 mod guard;
 mod layers;

@@ -164,6 +164,13 @@ impl Region {
         Self { block: self.block.clone(), offset: self.offset + offset, bytes }
     }
 
+    /// Takes in `next`, if that starts where this ends.
+    pub fn extend_over(&mut self, next: &Self) -> bool {
+        let adjoins = Arc::ptr_eq(&self.block, &next.block) && self.offset + self.bytes == next.offset;
+        self.bytes += if adjoins { next.bytes } else { 0 };
+        adjoins
+    }
+
     /// The buffer and the address, which must be on `device`.
     pub fn locate(&self, device: &Device) -> (*mut ggml_backend_buffer, *mut c_void) {
         let block = self.block.get().expect("the arena was never filled");

@@ -29,7 +29,7 @@ impl Graph {
 
     /// SiLU of each row's first half, times its second half.
     pub fn swiglu(&self, x: Tensor) -> Tensor {
-        if self.device.is_fused() && x.shape()[3] == 1 { self.fused_swiglu(x) } else { self.apply(ggml_swiglu, x) }
+        self.apply(ggml_swiglu, x)
     }
 
     /// A weight vector as a tensor.
@@ -120,9 +120,8 @@ impl Graph {
     /// Any window on `x`, with strides in bytes. Its rows may overlap.
     pub(crate) fn view(&self, x: Tensor, shape: [usize; 4], strides: [usize; 3], offset: usize) -> Tensor {
         unsafe {
-            // ggml refuses a view with more values than its source, so the shape is filled in afterwards.
-            let raw = ggml_view_4d(self.context.0, self.raw(x), 1, 1, 1, 1, strides[0], strides[1], strides[2], offset);
-            (*raw).ne = extents(&shape);
+            let ([n0, n1, n2, n3], [s1, s2, s3]) = (extents(&shape), strides);
+            let raw = ggml_view_4d(self.context.0, self.raw(x), n0, n1, n2, n3, s1, s2, s3, offset);
             assert!(offset + ggml_nbytes(raw) <= ggml_nbytes(self.raw(x)), "{shape:?} lies outside {:?}", x.shape());
             self.node(raw)
         }

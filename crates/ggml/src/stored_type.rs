@@ -48,3 +48,18 @@ impl StoredType {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Q4_K_S files keep most of their matrices in this type.
+    #[test]
+    fn a_q4_k_block_decodes_to_its_scales_and_minimums() {
+        // The factors of the scales and of the minimums, 0.5 and 2; eight scales of 3 and minimums of 1; the nibbles.
+        let header = [0x00, 0x38, 0x00, 0x40, 3, 3, 3, 3, 1, 1, 1, 1, 0x13, 0x13, 0x13, 0x13];
+        let block = [&header[..], &[0x72; 128]].concat();
+        let values = StoredType::from_id(12).unwrap().decode(256, |to| std::io::Read::read_exact(&mut &block[..], to));
+        assert_eq!(values.unwrap(), [[1.0; 32], [8.5; 32]].concat().repeat(4));
+    }
+}

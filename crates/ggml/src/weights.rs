@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use crate::memory::{Region, prefer_large_pages, write_whole};
 use crate::tuned::float::Float;
 use crate::tuned::{PANEL, product, q8};
-use crate::{Arena, Device, DeviceChoice, Error, Tuning};
+use crate::{Arena, Device, Error, Tuning};
 
 /// Part of every cache file's name. Raise it when the bytes of any layout change.
 const LAYOUT_VERSION: u32 = 1;
-/// CUDA's 8-bit products read up to 512 values past a matrix's last row.
+/// Room after a packed matrix, for kernels that read ahead.
 const OVERREAD_BYTES: usize = 1024;
 
 /// The coarsest numbers that a matrix, and the activations that it multiplies, can bear. A device may use finer ones.
@@ -61,6 +61,19 @@ impl Vector {
 pub struct Matrix {
     pub(crate) region: Region,
     pub(crate) layout: Layout,
+}
+
+impl Matrix {
+    /// The same outputs, with neighbours of one type as one matrix, which saves a product and joining the results.
+    pub(crate) fn joined(matrices: &[Self]) -> Vec<Self> {
+        let mut joined = matrices.to_vec();
+        joined.dedup_by(|next, Self { region, layout }| {
+            let is_joined = next.layout.float == layout.float && region.extend_over(&next.region);
+            layout.outputs += if is_joined { next.layout.outputs } else { 0 };
+            is_joined
+        });
+        joined
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -135,7 +148,7 @@ impl<'a, E: From<Error> + Send> Weights<'a, E> {
         let device = &self.arena.device;
         let float = match format {
             // NVIDIA's tensor cores take F16 as it is, and the module has no 8-bit kernels.
-            Format::Q8 if device.kind() == DeviceChoice::Cuda => Some(Float::F16),
+            Format::Q8 if device.is_cuda() => Some(Float::F16),
             Format::Q8 if taps == 1 && inputs.is_multiple_of(q8::BLOCK) => None,
             Format::Q8 | Format::Bf16 if inputs % 2 == 1 => Some(Format::F16.float(device)),
             _ => Some(format.float(device)),
@@ -145,7 +158,8 @@ impl<'a, E: From<Error> + Send> Weights<'a, E> {
     }
 
     fn add(&mut self, layout: Layout, values: Values<'a, E>) -> Region {
-        let region = self.arena.reserve(layout.bytes() + OVERREAD_BYTES).part(0, layout.bytes());
+        let slack = if layout.packed { OVERREAD_BYTES } else { 0 };
+        let region = self.arena.reserve(layout.bytes() + slack).part(0, layout.bytes());
         self.entries.push((region.offset, layout, values));
         region
     }

@@ -7,10 +7,9 @@ fn cpu(tuning: Option<Tuning>) -> Device {
     Device::open(DeviceOptions { choice: DeviceChoice::Cpu, threads: None, tuning }).unwrap()
 }
 
-/// Every tuning, ggml's own ops, and any GPU both with our kernels and without.
+/// Every tuning, ggml's own ops, and any GPU.
 fn devices() -> impl Iterator<Item = Device> {
-    let best = |tuning| Device::open(DeviceOptions { tuning, ..DeviceOptions::default() }).unwrap();
-    let gpus = [Tuning::available().pop(), None].map(best).into_iter().filter(|device| !device.is_cpu());
+    let gpus = Some(Device::open(DeviceOptions::default()).unwrap()).filter(|device| !device.is_cpu());
     Tuning::available().into_iter().map(Some).chain([None]).map(cpu).chain(gpus)
 }
 
@@ -48,7 +47,7 @@ fn agrees_with_ggml(formats: &[Format], case: impl Fn(&Device, Format, &mut Rng)
     let plain = cpu(None);
     let expected: Vec<_> = (0..12).map(|seed| case(&plain, Format::F32, &mut Rng::with_seed(seed))).collect();
     for device in devices() {
-        let way = (device.kind(), device.tuning(), device.is_fused());
+        let way = (device.kind(), device.tuning());
         for &format in formats {
             let limit = match format {
                 Format::F32 if device.is_cpu() => 1e-5,

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use ggml_sys::*;
+use half::f16;
 
 use crate::memory::Region;
 use crate::tuned::PANEL;
@@ -25,10 +26,8 @@ impl Heads {
 
     fn packing(&self, device: &Device) -> Packing {
         assert!(Self::SIZES.contains(&self.size), "heads cannot have {} channels", self.size);
-        // Tensor cores round F32 to F16's precision anyway.
-        let format = if device.is_fused() { Format::F16 } else { self.format };
-        let precise = if format == Format::F32 { Format::F32 } else { Format::F16 }.float(device);
-        Packing { head_size: self.size, precise_heads: self.precise, precise, others: format.float(device) }
+        let precise = if self.format == Format::F32 { Format::F32 } else { Format::F16 }.float(device);
+        Packing { head_size: self.size, precise_heads: self.precise, precise, others: self.format.float(device) }
     }
 
     /// The memory that one layer of one sequence needs for `capacity` positions.
@@ -89,21 +88,16 @@ impl Mask {
     pub fn set(&self, graph: &Graph, visible: &[usize]) {
         let keys = self.shape[0];
         assert!(visible.iter().all(|count| (1..=keys).contains(count)), "a query must see 1 to {keys} keys");
-        if graph.takes_counts() {
+        if graph.device.tuning().is_some() {
             return graph.set_any(self.input, &visible.iter().map(|&count| count as i32).collect::<Vec<_>>());
         }
-        let mut mask = vec![f32::NEG_INFINITY; keys * visible.len()];
-        mask.chunks_mut(keys).zip(visible).for_each(|(row, &count)| row[..count].fill(0.0));
-        graph.set(self.input, &mask);
+        let mut mask = vec![f16::NEG_INFINITY.to_bits(); keys * visible.len()];
+        mask.chunks_mut(keys).zip(visible).for_each(|(row, &count)| row[..count].fill(0));
+        graph.set_any(self.input, &mask);
     }
 }
 
 impl Graph {
-    /// Whether a mask is a count for each query, not a value for each key as ggml wants it.
-    fn takes_counts(&self) -> bool {
-        self.device.tuning().is_some() || self.device.is_fused()
-    }
-
     /// An input for the positions of `rows` new rows in each lane, all below `limit`.
     pub fn slots(&self, limit: usize, rows: usize, lanes: usize) -> Slots {
         Slots { input: self.blank_input(GGML_TYPE_I32, &[rows, 1, lanes]), limit }
@@ -111,13 +105,16 @@ impl Graph {
 
     /// An input for what each query sees of `keys` keys. At first it sees them all.
     pub fn mask(&self, keys: usize, queries: usize, lanes: usize) -> Mask {
-        let input = if self.takes_counts() {
+        let input = if self.device.tuning().is_some() {
             self.blank_input(GGML_TYPE_I32, &[queries, lanes])
         } else {
-            self.blank_input(GGML_TYPE_F32, &[keys, queries, 1, lanes])
+            self.blank_input(GGML_TYPE_F16, &[keys, queries, 1, lanes])
         };
         let mask = Mask { input, shape: [keys, queries, lanes] };
-        mask.set(self, &vec![keys; queries * lanes]);
+        // ggml's form starts as zeros, which hide nothing.
+        if self.device.tuning().is_some() {
+            mask.set(self, &vec![keys; queries * lanes]);
+        }
         mask
     }
 
@@ -134,9 +131,6 @@ impl Graph {
         }
         let kind = ggml_type_of(heads.packing(&self.device).precise);
         let both = self.stored(&region, kind, &[heads.size, capacity, 2 * heads.count, lanes]);
-        if self.device.is_fused() {
-            return Keys { heads, length, lanes, keys: both, values: both };
-        }
         let [keys, values] = [0, heads.count].map(|first| self.slice(both, 2, first..first + heads.count));
         Keys { heads, length, lanes, keys, values }
     }
@@ -151,10 +145,6 @@ impl Graph {
             let kernel = Pack { packing: heads.packing(&self.device), heads: heads.count, lanes, first_source: 1 };
             let packed = self.tuned_in_place(kernel, cached.keys, &[k, v, slots.input]);
             return Keys { keys: packed, values: packed, ..cached };
-        }
-        if self.device.is_fused() {
-            let both = self.fused_store(k, v, Some((cached.keys, slots.input)));
-            return Keys { keys: both, values: both, ..cached };
         }
         let [keys, values] = [(cached.keys, k), (cached.values, v)].map(|(cache, new)| {
             let new = self.raw(self.permute(new, [0, 2, 1, 3]));
@@ -172,10 +162,6 @@ impl Graph {
             let kernel = Pack { packing, heads: heads.count, lanes, first_source: 0 };
             let packed = self.tuned(kernel, GGML_TYPE_I8, &[packing.head_bytes(length), heads.count, lanes], &[k, v]);
             return Keys { heads, length, lanes, keys: packed, values: packed };
-        }
-        if self.device.is_fused() {
-            let both = self.fused_store(k, v, None);
-            return Keys { heads, length, lanes, keys: both, values: both };
         }
         let [keys, values] = [k, v].map(|x| self.cast(self.permute(x, [0, 2, 1, 3]), ggml_type_of(packing.precise)));
         Keys { heads, length, lanes, keys, values }
@@ -204,15 +190,20 @@ impl Graph {
                 &sources,
             );
         }
-        if self.device.is_fused() {
-            return self.fused_attention(q, mask.input, &runs.iter().map(|run| run.keys).collect::<Vec<_>>(), &lengths);
-        }
         let join = |pick: fn(&Keys) -> Tensor| {
             let parts = runs.iter().map(|run| self.slice(pick(run), 1, 0..run.length));
             parts.reduce(|a, b| self.concat(a, b, 1)).expect("there is a run")
         };
-        // Not flash attention, which sums in F16 on some devices. Scaling first keeps the scores within F16's range.
-        let q = self.scale(self.permute(q, [0, 2, 1, 3]), 1.0 / (size as f32).sqrt());
+        let (q, scale) = (self.permute(q, [0, 2, 1, 3]), 1.0 / (size as f32).sqrt());
+        // Flash attention rounds differently on each backend, and only CUDA's has passed the test at real magnitudes.
+        if self.device.is_cuda() && runs[0].keys.kind == GGML_TYPE_F16 && size > PANEL {
+            let [q, k, v, mask] = [q, join(|run| run.keys), join(|run| run.values), mask.input].map(|x| self.raw(x));
+            let y = unsafe { ggml_flash_attn_ext(self.context.0, q, k, v, mask, scale, 0.0, 0.0) };
+            unsafe { ggml_prec_set_acc(y, GGML_PREC_F32) };
+            return self.reshape(self.node(y), &shape);
+        }
+        // Scaling first keeps the scores within F16's range.
+        let q = self.scale(q, scale);
         let scores = self.raw(self.product(join(|run| run.keys), q));
         let weights = self.node(unsafe { ggml_soft_max_ext(self.context.0, scores, self.raw(mask.input), 1.0, 0.0) });
         let values = self.apply(ggml_cont, self.permute(join(|run| run.values), [1, 0, 2, 3]));

@@ -1,6 +1,5 @@
 use ggml_sys::*;
 
-use crate::fused::Window;
 use crate::memory::Region;
 use crate::tuned::PANEL;
 use crate::tuned::product::Shape;
@@ -72,9 +71,6 @@ impl Graph {
             let (inputs, group_outputs) = (channels / conv.groups, layout.outputs / conv.groups);
             let shape = Shape { inputs, group_outputs, taps: conv.taps, dilation: conv.dilation, rows: time, batch };
             self.tuned_product(&conv.linear, vec![operand], shape, then)
-        } else if self.can_fuse(&conv.linear) {
-            let window = Window { context, dilation: conv.dilation, groups: conv.groups };
-            self.fused_product((x, earlier), first, &conv.linear, window, then)
         } else {
             self.finish(self.convolve(self.activate(extend(), first, true), conv), &conv.linear, then)
         };
@@ -101,8 +97,11 @@ impl Graph {
         let rows = length * batch - conv.context();
         let strides = [conv.dilation * row_bytes, row_bytes, inputs * x.strides[0]];
         let windows = self.view(x, [inputs, conv.taps, rows, conv.groups], strides, 0);
-        let windows = self.reshape(self.apply(ggml_cont, windows), &[inputs * conv.taps, rows, conv.groups]);
-        let y = self.product(self.matrix(&conv.linear.matrices[0], conv.groups), windows);
+        let weights = self.matrix(&conv.linear.matrices[0], conv.groups);
+        // cuBLAS would otherwise copy them once more, to round them.
+        let is_rounded = self.device.is_cuda() && weights.kind == GGML_TYPE_F16;
+        let windows = if is_rounded { self.cast(windows, weights.kind) } else { self.apply(ggml_cont, windows) };
+        let y = self.product(weights, self.reshape(windows, &[inputs * conv.taps, rows, conv.groups]));
         let (outputs, time) = (y.shape()[0], length - conv.context());
         let y =
             self.view(y, [outputs, conv.groups, time, batch], [y.strides[2], y.strides[1], length * y.strides[1]], 0);

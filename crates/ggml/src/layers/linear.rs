@@ -1,6 +1,5 @@
 use ggml_sys::*;
 
-use crate::fused::Window;
 use crate::tuned::float::Float;
 use crate::tuned::math::Function;
 use crate::tuned::product::{Finish, Part, Product, Shape};
@@ -50,9 +49,6 @@ impl Graph {
 
     /// [`linear`](Self::linear), and then more.
     pub fn linear_then(&self, x: Tensor, layer: &Linear, then: Then) -> Tensor {
-        if self.can_fuse(layer) {
-            return self.fused_product((x, None), Activation::Identity, layer, Window::default(), then);
-        }
         let [inputs, time, batch, _] = x.shape();
         let outputs = layer.outputs();
         let rows = time * batch;
@@ -73,13 +69,14 @@ impl Graph {
             let shape = Shape { inputs, group_outputs: outputs, taps: 1, dilation: 1, rows, batch: 1 };
             self.tuned_product(layer, operands.collect(), shape, then)
         } else {
-            let parts = layer.matrices.iter().map(|matrix| self.product(self.matrix(matrix, 1), x));
+            let matrices = Matrix::joined(&layer.matrices);
+            let parts = matrices.iter().map(|matrix| self.product(self.matrix(matrix, 1), x));
             self.finish(parts.reduce(|a, b| self.concat(a, b, 0)).expect("the layer has a matrix"), layer, then)
         };
         shaped(y, [outputs, time, batch])
     }
 
-    pub(crate) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
+    pub(super) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
         let layout = matrix.layout;
         self.stored(&matrix.region, layout.ggml_type(), &[layout.depth, layout.outputs / groups, groups])
     }

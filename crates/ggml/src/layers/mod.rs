@@ -1,4 +1,4 @@
-//! The layers that networks are written in. Each picks a tuned kernel, a fused one or ggml's own ops, so models never do.
+//! The layers that networks are written in. Each picks a tuned kernel or ggml's own ops, so models never do.
 
 pub mod activation;
 pub mod attention;

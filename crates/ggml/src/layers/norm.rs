@@ -1,6 +1,5 @@
 use ggml_sys::*;
 
-use crate::fused::WIDEST_NORM;
 use crate::tuned::PANEL;
 use crate::tuned::rows::{EachRow, Norm};
 use crate::{Graph, Tensor, Vector};
@@ -22,9 +21,6 @@ impl Graph {
             let shift = shift.map(|shift| self.vector_address(shift, width));
             let kernel = Norm { epsilon, scale: self.vector_address(scale, width), shift };
             return self.tuned(EachRow::new(kernel, [width, rows, batch]), GGML_TYPE_F32, &x.shape(), &[x]);
-        }
-        if self.device.is_fused() && width <= WIDEST_NORM && rest == 1 {
-            return self.fused_norm(x, epsilon, scale, shift);
         }
         let op = if shift.is_some() { ggml_norm } else { ggml_rms_norm };
         let y = self.mul(self.node(unsafe { op(self.context.0, self.raw(x), epsilon) }), self.vector(scale));

@@ -59,15 +59,18 @@ impl Graph {
             let kernel = EachRow::new(Rotate { heads, adjacent_pairs }, [turned, time, batch]);
             return self.tuned_in_place(kernel, x, &[rotation.input]);
         }
-        if self.device.is_fused() {
-            return self.fused_rotate(x, heads, rotation.rope, rotation.input);
-        }
-        let leading = self.raw(self.heads(self.reshape(x, &[channels, time * batch]), head_size, 0, 1, heads));
+        let rows = self.reshape(x, &[channels, time * batch]);
+        let leading = self.raw(self.heads(rows, head_size, 0, 1, heads));
         let mode = if adjacent_pairs { GGML_ROPE_TYPE_NORMAL } else { GGML_ROPE_TYPE_NEOX };
         let (context, positions, size) = (self.context.0, self.raw(rotation.input), head_size as i32);
-        let y = unsafe {
-            ggml_rope_ext(context, leading, positions, null_mut(), size, mode, 0, base, 1.0, 0.0, 1.0, 0.0, 0.0)
-        };
-        self.concat(self.reshape(self.node(y), &[turned, time, batch]), self.slice(x, 0, turned..channels), 0)
+        // An op that works in place cannot fall back to the CPU, and may not be reordered. Neither happens on CUDA.
+        let rope = if self.device.is_cuda() { ggml_rope_ext_inplace } else { ggml_rope_ext };
+        let y = self.node(unsafe {
+            rope(context, leading, positions, null_mut(), size, mode, 0, base, 1.0, 0.0, 1.0, 0.0, 0.0)
+        });
+        if self.device.is_cuda() {
+            return self.reshape(rows, &x.shape());
+        }
+        self.concat(self.reshape(y, &[turned, time, batch]), self.slice(x, 0, turned..channels), 0)
     }
 }
