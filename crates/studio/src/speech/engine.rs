@@ -12,6 +12,11 @@ pub(super) trait Engine {
     /// Whether every take has a length that was set for timing, whatever its text.
     fn has_forced_length(&self) -> bool;
 
+    /// Whether other requests want the device too, so that decoding is best done in their batch.
+    fn is_contended(&self) -> bool {
+        false
+    }
+
     fn now(&self) -> Instant {
         Instant::now()
     }

@@ -82,7 +82,7 @@ impl Speaker {
         perform::render_again(&self.engine, request, take, cancel, sink)
     }
 
-    fn check(&self, request: &Request) -> Result<()> {
+    pub(super) fn check(&self, request: &Request) -> Result<()> {
         check_speed(request.speed)?;
         self.model.check_instruction(request.instruct)
     }

@@ -28,7 +28,15 @@ pub struct Loaded {
 impl Library {
     /// Loads a preset, a saved voice or a voice file. ONNX is loaded only the first time that a frontend meets it.
     pub fn load(&self, name_or_file: &str, model: &ModelFiles) -> Result<Loaded> {
-        let (file, origin) = self.find(name_or_file)?;
+        self.load_found(self.find(name_or_file)?, model)
+    }
+
+    /// As [`load`](Self::load), for a name from somebody who may not read this computer's files.
+    pub fn load_by_name(&self, name: &str, model: &ModelFiles) -> Result<Loaded> {
+        self.load_found(self.find_by_name(name)?.ok_or_else(|| self.unknown(name))?, model)
+    }
+
+    fn load_found(&self, (file, origin): (VoiceFile, Origin), model: &ModelFiles) -> Result<Loaded> {
         // Other programs' voices come from the released frontend, almost always.
         let notes = if file.wav.is_none() && model.is_mini() { vec![Advice::NoClip] } else { Vec::new() };
         Ok(Loaded { voice: self.voice(file, &origin, model)?, notes })

@@ -70,6 +70,11 @@ impl Library {
         presets.chain(saved.into_iter().map(Ok)).collect()
     }
 
+    /// Whether a preset or a saved voice has this name. A file's path is no name.
+    pub fn contains(&self, name: &str) -> Result<bool> {
+        Ok(preset(name).is_some() || named(&self.home.voices(), name)?.is_some())
+    }
+
     /// Describes a preset, a saved voice or a voice file, without loading any model.
     pub fn info(&self, name_or_file: &str) -> Result<VoiceInfo> {
         self.find(name_or_file).map(|(file, origin)| describe(&file, origin == Origin::Preset))
@@ -105,14 +110,18 @@ impl Library {
     }
 
     pub(super) fn find(&self, name_or_file: &str) -> Result<(VoiceFile, Origin)> {
-        if let Some(preset) = preset(name_or_file) {
-            return Ok((preset_file(preset)?, Origin::Preset));
-        }
-        match named(&self.home.voices(), name_or_file)? {
-            Some(path) => Ok((read_saved(&path)?, Origin::Saved(path))),
+        match self.find_by_name(name_or_file)? {
+            Some(found) => Ok(found),
             None if Path::new(name_or_file).is_file() => Ok((VoiceFile::read(name_or_file.as_ref())?, Origin::Outside)),
             None => Err(self.unknown(name_or_file)),
         }
+    }
+
+    pub(super) fn find_by_name(&self, name: &str) -> Result<Option<(VoiceFile, Origin)>> {
+        if let Some(preset) = preset(name) {
+            return Ok(Some((preset_file(preset)?, Origin::Preset)));
+        }
+        named(&self.home.voices(), name)?.map(|path| Ok((read_saved(&path)?, Origin::Saved(path)))).transpose()
     }
 
     pub(super) fn unknown(&self, name: &str) -> Error {
