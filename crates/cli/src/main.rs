@@ -2,15 +2,18 @@
 
 mod bench;
 mod batch;
+mod completions;
 mod context;
 mod convert;
 mod dictionary;
+mod doctor;
 mod input;
 mod interrupt;
 mod model;
 mod output;
 mod report;
 mod say;
+mod serve;
 mod speaking;
 mod text;
 mod voice;
@@ -45,6 +48,8 @@ enum Command {
     Convert(convert::Args),
     /// Speak a spreadsheet, subtitles or a book into a folder
     Batch(Box<batch::Args>),
+    /// Answer OpenAI's speech API over HTTP
+    Serve(serve::Args),
     /// Show what would be spoken, one segment a line
     Text(text::Args),
     /// Teach Cosy how to say a word
@@ -55,6 +60,11 @@ enum Command {
     Model(model::Args),
     /// Measure how fast this computer speaks
     Bench(bench::Args),
+    /// Check the devices, the model and the sound, and print a report
+    #[command(after_help = "Examples:\n  cosy doctor\n  cosy doctor --device cpu --json")]
+    Doctor,
+    /// Print a script that lets a shell complete these commands
+    Completions(completions::Args),
 }
 
 fn run(command: Command, context: &Context) -> Result<()> {
@@ -62,9 +72,12 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Say(args) => say::run(args, context),
         Command::Convert(args) => convert::run(args, context),
         Command::Batch(args) => batch::run(*args, context),
+        Command::Serve(args) => serve::run(args, context),
+        Command::Completions(args) => completions::run(args),
         Command::Text(args) => text::run(args, context),
         Command::Dictionary(args) => dictionary::run(args, context),
         Command::Bench(args) => bench::run(args, context),
+        Command::Doctor => doctor::run(context),
         Command::Voice(args) => voice::run(args, context),
         Command::Model(args) => model::run(args, context),
     }
@@ -72,6 +85,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
 
 fn main() -> ExitCode {
     cosy_studio::disable_telemetry();
+    cosy_studio::doctor::serve_self_check();
     let Cli { command, global } = Cli::parse();
     let json = global.json;
     let cancel = interrupt::watch();
