@@ -1,10 +1,9 @@
 //! `cosy completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use cosy_studio::Result;
 
-use crate::{Cli, report};
+use crate::report;
 
 const EXAMPLES: &str = "Examples:
   source <(cosy completions bash)                               # in ~/.bashrc
@@ -22,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     // Not straight to stdout, where the generator would panic on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "cosy", &mut script);
+    clap_complete::generate(args.shell, &mut crate::command(), "cosy", &mut script);
     report::line(String::from_utf8_lossy(&script).trim_end());
     Ok(())
 }

@@ -8,7 +8,10 @@ use crate::report;
 const EXAMPLES: &str = "Examples:
   cosy dictionary add Nginx \"engine x\"
   cosy dictionary add Worcester \"W UH1 S T ER0\"
-  cosy dictionary add 重庆 \"chong2 qing4\"";
+  cosy dictionary add 重庆 \"chong2 qing4\"
+  cosy dictionary list
+  cosy dictionary remove Nginx
+  cosy dictionary path";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -7,6 +7,7 @@ mod context;
 mod convert;
 mod dictionary;
 mod doctor;
+mod help;
 mod input;
 mod interrupt;
 mod model;
@@ -20,7 +21,7 @@ mod voice;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use cosy_studio::Result;
 
 use context::{Context, GlobalArgs};
@@ -67,6 +68,10 @@ enum Command {
     Completions(completions::Args),
 }
 
+fn command() -> clap::Command {
+    Cli::command().mut_subcommands(help::share_examples)
+}
+
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Say(args) => say::run(args, context),
@@ -86,7 +91,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
 fn main() -> ExitCode {
     cosy_studio::disable_telemetry();
     cosy_studio::doctor::serve_self_check();
-    let Cli { command, global } = Cli::parse();
+    let Cli { command, global } = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let json = global.json;
     let cancel = interrupt::watch();
     match Context::new(global, cancel).and_then(|context| run(command, &context)) {

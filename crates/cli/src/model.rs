@@ -12,9 +12,12 @@ use crate::context::Context;
 use crate::report;
 
 const EXAMPLES: &str = "Examples:
+  cosy model list
   cosy model pull
   cosy model pull whisper-base
-  cosy model import Fun-CosyVoice3-0.5B --name mine";
+  cosy model import Fun-CosyVoice3-0.5B --name mine
+  cosy model use mine
+  cosy model remove mine";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -13,7 +13,14 @@ use crate::report;
 const EXAMPLES: &str = "Examples:
   cosy voice add me memo.m4a --text \"What I say in the recording.\"
   cosy say \"Hello there.\" --voice me
-  cosy voice export me me.cosyvoice";
+  cosy voice list
+  cosy voice transcript me \"What I really say in the recording.\"
+  cosy voice use me
+  cosy voice export me me.cosyvoice
+  cosy voice rename me narrator
+  cosy voice import me.cosyvoice
+  cosy voice remove narrator
+  cosy voice restore narrator";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -103,7 +103,7 @@ impl Reply {
             News::End(outcome) => return Err(outcome.err().unwrap_or_else(Failure::internal)),
         };
         let kind = if self.framing == Framing::Events { "text/event-stream" } else { self.format.mime_type() };
-        let length = (self.framing == Framing::Whole).then(|| [(header::CONTENT_LENGTH, first.len())]);
+        let length = (self.framing == Framing::Whole).then_some([(header::CONTENT_LENGTH, first.len())]);
         let headers = [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "no-store")];
         let seed = [(SEED, self.seed)];
         let (sender, pieces) = mpsc::channel(1);
