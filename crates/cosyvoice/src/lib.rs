@@ -4,7 +4,22 @@
 //! text ─ BPE ─▶ LLM ─ speech tokens, 25/s ─▶ Flow ─ mel, 50 frames/s ─▶ HiFT ─▶ 24 kHz mono
 //! ```
 //!
-//! A [`Synthesizer`] speaks one segment of normalised text at a time, in a [`Voice`] made from a short clip.
+//! A [`Synthesizer`] speaks one segment of normalised text at a time, in a [`Voice`] made from a short clip. This
+//! example uses the miniature model that is built in; [`ModelFiles::open`] takes the folder of the real one.
+//!
+//! ```
+//! use cosyvoice::{Cancel, Delivery, Mode, ModelFiles, Options, SAMPLE_RATE, Synthesizer, Utterance, Voice};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/files")).unwrap();
+//! let synthesizer = Synthesizer::load(&ModelFiles::mini(), &Options::default())?;
+//! let voice = Voice::from_gguf("bass-voice.gguf".as_ref())?;
+//! let utterance = Utterance { text: "Please close the window.", voice: &voice, mode: Mode::ZeroShot, seed: 1 };
+//!
+//! let mut samples: Vec<f32> = Vec::new();
+//! synthesizer.speak(&utterance, 1.0, Delivery::Streamed, &Cancel::default(), &mut |chunk| samples.extend(chunk))?;
+//! assert!(samples.len() > SAMPLE_RATE as usize);
+//! # Ok::<(), cosyvoice::Error>(())
+//! ```
 
 mod cache;
 mod checkpoint;
