@@ -25,7 +25,9 @@ impl Patch {
 pub fn all() -> impl Iterator<Item = &'static Patch> {
     const GENERAL: &[Patch] =
         &[YIELD_AT_BARRIER, PLAN_EVERY_GRAPH, ALIGN_TO_CACHE_LINES, SELF_CONTAINED_MODULES, OVERLAPPING_VIEWS];
-    [GENERAL, METAL_PADS_AT_THE_BEGINNING, METAL_FAILS_WITHOUT_CRASHING, CUDA_SUMS_F16_IN_F32].into_iter().flatten()
+    [GENERAL, METAL_PADS_AT_THE_BEGINNING, METAL_FAILS_WITHOUT_CRASHING, CUDA_SUMS_F16_IN_F32, CUDA_BLOCK_SIZES]
+        .into_iter()
+        .flatten()
 }
 
 /// On a busy machine the thread that everyone waits for may need the very core that a waiter is spinning on.
@@ -155,5 +157,25 @@ const CUDA_SUMS_F16_IN_F32: &[Patch] = &[
         file: "src/ggml-cuda/ggml-cuda.cu",
         anchor: "prefer_f32_output = cc == GGML_CUDA_CC_VOLTA || GGML_CUDA_CC_IS_RDNA4(cc) || GGML_CUDA_CC_IS_CDNA(cc);",
         replacement: "prefer_f32_output = true;",
+    },
+    // A product that is fused with its bias looks for the precision on the addition, and so would sum in F16.
+    Patch {
+        file: "src/ggml-cuda/mmvf.cu",
+        anchor: "if (prec == GGML_PREC_DEFAULT) {",
+        replacement: "if (prec == GGML_PREC_DEFAULT && false) {",
+    },
+];
+
+/// With ggml's block sizes, our short rows and large copies take as long as the card needs to start their blocks.
+const CUDA_BLOCK_SIZES: &[Patch] = &[
+    Patch {
+        file: "src/ggml-cuda/mmvf.cu",
+        anchor: "int64_t max_block_size  = 256;",
+        replacement: "int64_t max_block_size  = nrows > 4096 ? 64 : 256;",
+    },
+    Patch {
+        file: "src/ggml-cuda/cpy.cuh",
+        anchor: "#define CUDA_CPY_BLOCK_SIZE 64",
+        replacement: "#define CUDA_CPY_BLOCK_SIZE 256",
     },
 ];
