@@ -34,7 +34,8 @@ pub(super) fn speak(
         // Decoding first lets a bad take be retried unheard, but the listener must have enough to hear meanwhile.
         let delivered = performance.track.position as f64 / f64::from(SAMPLE_RATE);
         let in_hand = delivered - (engine.now() - started).as_secs_f64();
-        if engine.is_contended() || in_hand > DECODING_SHARE * estimate_seconds(slice::from_ref(attempt.segment()), 1.0) {
+        let has_time = in_hand > DECODING_SHARE * estimate_seconds(slice::from_ref(attempt.segment()), 1.0);
+        if has_time || engine.is_contended() {
             performance.render_until_good(draft(engine, attempt, cancel)?)?;
         } else {
             performance.speak_until_good(attempt)?;

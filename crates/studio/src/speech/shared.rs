@@ -196,3 +196,40 @@ impl Engine for SharedSpeaker<'_> {
         self.engine().render(voice, tokens, pace, cancel, sink)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use cosyvoice::{DeviceChoice, Mode, Options};
+
+    use super::*;
+    use crate::Home;
+    use crate::models::{MINI, Models};
+
+    #[test]
+    fn one_callers_steps_finish_anothers_take_and_a_leaver_frees_its_lane() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        let options = Options { device: DeviceChoice::Cpu, threads: Some(1), ..Options::default() };
+        let speaker = Speaker::load(&home, &Models::new(&home).resolve(Some(MINI)).unwrap(), &options).unwrap();
+        let voice = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/files/bass-voice.gguf");
+        let voice = Voice::from_gguf(voice.as_ref()).unwrap();
+        let [short, long] = ["Good morning.", "Please close the window before you leave the room, and lock the door."]
+            .map(|text| [Utterance { text, voice: &voice, mode: Mode::ZeroShot, seed: 1 }]);
+        let (shared, cancel) = (SharedSpeaker::new(&speaker, 2), Cancel::default());
+
+        let (mut stayer, mut leaver) = ([Stand::Waiting], [Stand::Waiting]);
+        let mut batch = shared.turn.lock();
+        shared.advance(&mut batch, &short, &mut stayer, &cancel).unwrap();
+        shared.advance(&mut batch, &long, &mut leaver, &cancel).unwrap();
+        assert_eq!(batch.running.len(), 2);
+        batch.abandon(&leaver[0]);
+        assert!(batch.running.len() == 1 && batch.decoder.as_ref().unwrap().has_room());
+        drop(batch);
+
+        assert_eq!(shared.generate(&long, &cancel).unwrap(), speaker.engine.generate(&long, &cancel).unwrap());
+        let ([mut stayer], mut batch) = (stayer, shared.turn.lock());
+        batch.update(&mut stayer);
+        assert_eq!(stayer.into_tokens(), speaker.engine.generate(&short, &cancel).unwrap().pop());
+        assert!(batch.running.is_empty() && batch.finished.is_empty());
+    }
+}
