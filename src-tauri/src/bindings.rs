@@ -17,6 +17,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             playback::set_paused,
             playback::seek,
             playback::stop_playing,
+            speech::prepare_voice,
             speech::preview,
             speech::speak,
             speech::convert,

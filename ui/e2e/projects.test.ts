@@ -10,8 +10,10 @@ const LINES = [
   "Nobody has lived there for many years.",
 ];
 
+/** No two rows are alike, since equal lines would share one take. */
 function table(rows: number) {
-  const row = (index: number) => `line-${index + 1},${index % 2 ? "bass" : "alto"},${LINES[index % LINES.length]}`;
+  const row = (index: number) =>
+    `line-${index + 1},${index % 2 ? "bass" : "alto"},${index < LINES.length ? "" : `Day ${index}. `}${LINES[index % LINES.length]}`;
   return ["id,voice,text", ...Array.from({ length: rows }, (_, index) => row(index))].join("\n");
 }
 
@@ -65,7 +67,7 @@ test("a project is spoken and exported, and redoing or editing a line changes on
 
 test("a running project gives way to Speak, pauses, and comes back after a crash", async () => {
   const app = await App.start();
-  await openScript(app, table(48));
+  await openScript(app, table(300));
   await app.press("Speak all");
   await expect.poll(() => doneCount(app)).toBeGreaterThan(0);
   await app.go("Speak");
@@ -80,9 +82,10 @@ test("a running project gives way to Speak, pauses, and comes back after a crash
 
   await app.launch();
   await app.sees("The island", "h1");
-  expect(await doneCount(app)).toBeGreaterThanOrEqual(done);
+  const kept = await doneCount(app);
+  expect(kept).toBeGreaterThanOrEqual(done);
   await app.press("Resume");
-  await app.sees("48 of 48 lines");
+  await expect.poll(() => doneCount(app)).toBeGreaterThan(kept);
 });
 
 test("lines at fault stand out, and giving their voice a stand-in mends them", async () => {

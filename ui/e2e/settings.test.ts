@@ -13,7 +13,7 @@ test("the dictionary changes what is spoken, and the app speaks Chinese", async 
   await app.go("Settings");
   await app.sees("Now using");
   await app.press("Check this computer");
-  await app.sees("CPU", "pre");
+  await app.sees("ONNX Runtime", "pre");
   await app.inspect("settings");
   await app.type("Word", "Nginx");
   await app.type("Say it as", "engine ex");

@@ -55,12 +55,17 @@ test("Stop ends the sound and keeps nothing, and the text outlives a crash", asy
 test("a take comes back with its seed and sounds the same", async () => {
   const app = await App.start();
   await app.type("Text to speak", "It costs $5.");
+  await app.select("Voice", "bass");
+  await app.select("Style", "slow");
   await app.press("As spoken");
   await app.sees("five dollars", ".preview");
   await (await app.field("Text to speak")).sendKeys(Key.chord(Key.CONTROL, Key.ENTER));
   await app.finishes(1);
+  await app.sees("bass · Slow", ".take");
   await app.choose("Export", app.desktop.path("first.wav"));
 
+  await app.select("Voice", "alto");
+  await app.select("Style", "natural");
   await app.speak(`Look at ${MARKUP}`);
   await app.finishes(2);
   await app.sees(MARKUP, ".take");

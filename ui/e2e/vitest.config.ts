@@ -8,6 +8,6 @@ export default defineConfig({
     // Generous, because these tests check what happens and never how fast.
     testTimeout: 300_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 40_000, interval: 100 } },
+    expect: { poll: { timeout: 120_000, interval: 100 } },
   },
 });

@@ -38,9 +38,14 @@
   function onkeydown(event: KeyboardEvent) {
     if (event.key === "Escape" && !event.isComposing) void perform("stop");
   }
+
+  /** Outside text, the web view's own menu offers only Back and Reload. */
+  function oncontextmenu(event: MouseEvent) {
+    if (!(event.target as Element).closest("input, textarea, .selectable")) event.preventDefault();
+  }
 </script>
 
-<svelte:window {onkeydown} />
+<svelte:window {onkeydown} {oncontextmenu} />
 
 {#if welcomed}
   <div class="frame">

@@ -12,12 +12,13 @@ use cosy_studio::takes::SpeechRequest;
 use cosy_studio::{Code, Home, Settings};
 use tempfile::TempDir;
 
-/// A session on the miniature whose output does not exist, so that tests are silent.
+/// A session on the miniature with one thread and an output that does not exist, so that tests are silent.
 fn session() -> (Session, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::at(folder.path());
     Settings::update(&home, |saved| (saved.model, saved.audio_output) = (Some("mini".into()), Some("gone".into())))
         .unwrap();
+    Settings::update(&home, |saved| saved.threads = Some(1)).unwrap();
     (Session::new(home), folder)
 }
 

@@ -11,6 +11,12 @@ use super::{Reply, answer, reporter, work};
 
 #[tauri::command]
 #[specta::specta]
+pub async fn prepare_voice(app: AppHandle, name: String) -> Reply {
+    work(app, move |session| session.prepare_voice(&name)).await
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn preview(app: AppHandle, request: SpeechRequest) -> Reply<Vec<String>> {
     work(app, move |session| session.preview(&request)).await
 }

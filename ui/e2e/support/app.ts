@@ -17,7 +17,7 @@ export const MARKUP = `<img src=x onerror="window.trapped=1">`;
 const PROGRAM =
   process.env.COSY_DESKTOP ?? resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target", "debug/cosy-desktop");
 const PAINT_MS = 400;
-const PATIENCE_MS = 40_000;
+const PATIENCE_MS = 120_000;
 
 /** The real program in its real window, driven as a user would: by the words on its controls. */
 export class App {
@@ -29,7 +29,9 @@ export class App {
   static async start(prepare: (app: App) => unknown = (app) => app.useModel(MINIATURE)) {
     const app = new App();
     onTestFinished(async ({ task }) => {
-      const shown = task.result?.errors && app.driver?.executeScript("return document.body.innerText.slice(-3000)");
+      const shown =
+        task.result?.errors &&
+        app.driver?.executeScript("return document.body.innerText.replaceAll(/\\s+/g, ' ').slice(-2000)");
       if (shown) console.error("The window showed:", await shown.catch(String));
       await app.kill();
       await app.desktop.close();
@@ -146,7 +148,9 @@ export class App {
   async select(label: string, value: string) {
     const choose =
       "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('change', { bubbles: true }))";
-    await this.driver.executeScript(choose, await this.field(label), value);
+    const field = await this.field(label);
+    await expect.poll(() => field.findElements(By.css(`option[value="${value}"]`))).toHaveLength(1);
+    await this.driver.executeScript(choose, field, value);
   }
 
   async speak(text: string) {

@@ -17,7 +17,12 @@
       {#if notice.failed}<span class="icon"><CircleAlert size={18} /></span>{/if}
       <div class="grow selectable">
         <p>{notice.text}</p>
-        {#if notice.detail}<p class="hint">{notice.detail}</p>{/if}
+        {#if notice.folded}
+          <details>
+            <summary>{t.common.details}</summary>
+            <p class="hint">{notice.detail}</p>
+          </details>
+        {:else if notice.detail}<p class="hint">{notice.detail}</p>{/if}
       </div>
       {#if notice.action}<button class="link" onclick={() => act(notice)}>{notice.action.label}</button>{/if}
       <IconButton icon={X} label={t.common.close} onclick={() => notices.close(notice)} />

@@ -34,7 +34,7 @@
     height: 100%;
   }
   svg {
-    stroke: var(--line-strong);
+    stroke: var(--wave);
     stroke-width: 2;
   }
   .lit {

@@ -10,6 +10,7 @@ export const commands = {
 	setPaused: (paused: boolean) => __TAURI_INVOKE<null>("set_paused", { paused }),
 	seek: (seconds: number) => __TAURI_INVOKE<null>("seek", { seconds }),
 	stopPlaying: () => __TAURI_INVOKE<null>("stop_playing"),
+	prepareVoice: (name: string) => __TAURI_INVOKE<null>("prepare_voice", { name }),
 	preview: (request: SpeechRequest) => __TAURI_INVOKE<string[]>("preview", { request }),
 	speak: (request: SpeechRequest, progress: Channel<TakeProgress>) => __TAURI_INVOKE<Take>("speak", { request, progress }),
 	convert: (recording: string, voice: string, progress: Channel<TakeProgress>) => __TAURI_INVOKE<Take>("convert", { recording, voice, progress }),

@@ -46,11 +46,13 @@ class Models {
 
   /** Makes a change to the models or the device, then loads whatever should now speak. */
   async change(work: () => Promise<unknown>) {
+    notices.closeFailures();
     await attempt(work);
     await this.refresh();
   }
 
   async download(model: ModelSummary) {
+    notices.closeFailures();
     this.downloads.set(model.name, model.downloaded);
     await attempt(async () => {
       const progress = new Channel<number | null>(

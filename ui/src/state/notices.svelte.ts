@@ -5,6 +5,8 @@ import { navigation } from "./navigation.svelte";
 export interface Notice {
   text: string;
   detail?: string;
+  /** The detail is for experts, and is shown only on request. */
+  folded?: boolean;
   failed?: boolean;
   action?: { label: string; run: () => unknown };
 }
@@ -22,13 +24,19 @@ class Notices {
   shown = $state.raw<Notice[]>([]);
 
   show(notice: Notice) {
-    const others = this.shown.filter(({ text, detail }) => text !== notice.text || detail !== notice.detail);
+    // Plain news gives way to the next; failures and offers such as Undo do not.
+    const others = this.shown.filter(({ text, failed, action }) => text !== notice.text && (failed || action));
     this.shown = [...others, notice].slice(-MOST_SHOWN);
     if (!notice.failed) setTimeout(() => this.close(notice), SHOWN_MS);
   }
 
   close(notice: Notice) {
     this.shown = this.shown.filter((other) => other !== notice);
+  }
+
+  /** A new attempt makes old failures stale. */
+  closeFailures() {
+    this.shown = this.shown.filter(({ failed }) => !failed);
   }
 
   deleted(name: string, undo: () => Promise<unknown>) {
@@ -45,6 +53,7 @@ class Notices {
     this.show({
       text: t.failures[code],
       detail: needsDownload ? undefined : message,
+      folded: code === "speaker" || code === "download",
       failed: true,
       action: fixedInSettings ? action : undefined,
     });

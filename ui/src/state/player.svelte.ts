@@ -1,4 +1,5 @@
 import { commands, type PlayState } from "../lib/bindings";
+import { sleep } from "../lib/sleep";
 import { attempt, notices } from "./notices.svelte";
 
 const POLL_MS = 50;
@@ -52,7 +53,7 @@ class Player {
         if (turn !== this.#turn) return;
         if (playback.state === "ended") break;
         [this.state, this.position] = [playback.state, playback.position];
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await sleep(POLL_MS);
       }
     } catch (error) {
       notices.fail(error);

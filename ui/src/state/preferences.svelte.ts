@@ -1,5 +1,6 @@
 import { commands, DEFAULT_PREFERENCES, type Preferences } from "../lib/bindings";
-import { attempt } from "./notices.svelte";
+import { sleep } from "../lib/sleep";
+import { attempt, notices } from "./notices.svelte";
 
 /** While the user types, the draft is written at most this often. */
 const SAVE_EVERY_MS = 250;
@@ -18,10 +19,18 @@ class PreferenceStore {
   async save() {
     if (JSON.stringify(this.value) === this.#saved || this.#saving) return;
     this.#saving = true;
+    let warned = false;
+    // A write that fails is tried until it succeeds, so the text is safe as soon as a full disk has room again.
     while (JSON.stringify(this.value) !== this.#saved) {
-      this.#saved = JSON.stringify(this.value);
-      await attempt(() => commands.savePreferences(this.value));
-      await new Promise((resolve) => setTimeout(resolve, SAVE_EVERY_MS));
+      const writing = JSON.stringify(this.value);
+      try {
+        await commands.savePreferences(this.value);
+        this.#saved = writing;
+      } catch (error) {
+        if (!warned) notices.fail(error);
+        warned = true;
+      }
+      await sleep(SAVE_EVERY_MS);
     }
     this.#saving = false;
   }

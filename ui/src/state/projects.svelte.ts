@@ -1,5 +1,4 @@
 import { Channel } from "@tauri-apps/api/core";
-import { t } from "../i18n/index.svelte";
 import { commands, type LineView, type ProjectProgress, type ProjectSummary, type ProjectView } from "../lib/bindings";
 import { models } from "./models.svelte";
 import { navigation } from "./navigation.svelte";
@@ -96,7 +95,7 @@ class Projects {
 
   async removeLine(id: string, line: string) {
     this.show(await commands.removeLine(id, line));
-    notices.deleted(t.projects.editLine(line), async () => this.show(await commands.restoreLine(id, line)));
+    notices.deleted(line, async () => this.show(await commands.restoreLine(id, line)));
   }
 
   #advance(id: string, progress: ProjectProgress) {

@@ -98,6 +98,7 @@ class Speech {
 
   async #make(text: string, command: (progress: Channel<TakeProgress>) => Promise<Take>) {
     const turn = ++this.#turn;
+    notices.closeFailures();
     navigation.screen = "speak";
     this.growing = { text, peaks: [], sentences: [], seconds: 0, expectedSeconds: 0 };
     await attempt(async () => {

@@ -7,6 +7,7 @@ use cosy_audio::{Clip, Recorder};
 use serde::Serialize;
 
 use super::{Session, lock, outline, unless_blank};
+use crate::models::Models;
 use crate::voices::{Advice, Draft, Library, VoiceInfo};
 use crate::{Code, Error, Home, Result, Settings};
 
@@ -83,10 +84,11 @@ impl Cloning {
         Ok(InputLevel { peak: level.peak, seconds: level.seconds })
     }
 
-    /// Starts from what the microphone heard. Unless Whisper says otherwise, that is the sentence that was to be read.
+    /// Starts from what the microphone heard. Without Whisper, that is taken to be the sentence that was to be read.
     pub fn finish_recording(&self, sentence: String) -> Result<ClipDraft> {
         let recorder = lock(&self.recorder).take().ok_or_else(nothing_recorded)?;
-        self.review(recorder.finish()?, Some(sentence))
+        let has_whisper = Models::new(&self.home).whisper().is_some();
+        self.review(recorder.finish()?, (!has_whisper).then_some(sentence))
     }
 
     /// Cuts the draft from another part of the recording.
@@ -104,9 +106,8 @@ impl Cloning {
         *lock(&self.clip) = None;
     }
 
-    fn review(&self, recording: Clip, expected: Option<String>) -> Result<ClipDraft> {
-        let mut draft = Library::new(&self.home).draft(recording.clone(), None)?;
-        draft.transcript = draft.transcript.or(expected);
+    fn review(&self, recording: Clip, transcript: Option<String>) -> Result<ClipDraft> {
+        let mut draft = Library::new(&self.home).draft(recording.clone(), transcript.as_deref())?;
         let centred = (draft.span.start + draft.span.end - TRIMMED_SECONDS) / 2.0;
         let offset = centred.min(recording.seconds() - TRIMMED_SECONDS).max(0.0);
         let source = part(&recording, offset, offset + TRIMMED_SECONDS);

@@ -39,6 +39,7 @@ pub struct Session {
     pub deck: Deck,
     pub cloning: Cloning,
     engine: Engine,
+    preparing: Errand,
     speaking: Errand,
     running: Errand,
     exporting: Errand,
@@ -58,6 +59,7 @@ impl Session {
             deck: Deck::new(&home),
             cloning: Cloning::new(&home),
             engine: Engine::new(&home, background),
+            preparing: Errand::default(),
             speaking: Errand::default(),
             running: Errand::default(),
             exporting: Errand::default(),
@@ -70,7 +72,9 @@ impl Session {
     /// Stops all work and frees the model. It must be called before the process ends, or Metal aborts.
     pub fn close(&self) {
         self.deck.stop();
-        [&self.speaking, &self.running, &self.exporting, &self.examining].into_iter().for_each(Errand::cancel);
+        [&self.preparing, &self.speaking, &self.running, &self.exporting, &self.examining]
+            .into_iter()
+            .for_each(Errand::cancel);
         lock(&self.downloads).values().for_each(Cancel::cancel);
         self.engine.close();
         self.cloning.discard();

@@ -38,6 +38,14 @@ impl Session {
         Ok(segments.into_iter().map(|segment| segment.text).collect())
     }
 
+    /// Does a voice's one-off work now, so that its first take starts sooner.
+    pub fn prepare_voice(&self, name: &str) -> Result<()> {
+        let cancel = self.preparing.start();
+        let model = self.models.resolve(None)?;
+        let voice = self.load_voice(&model, name)?;
+        self.engine.now(&model, |speaker| speaker.prepare(&voice, &cancel))
+    }
+
     /// Speaks aloud and keeps the take. One that is stopped or fails is not kept.
     pub fn speak(&self, mut asked: SpeechRequest, report: &mut dyn FnMut(TakeProgress)) -> Result<Take> {
         let cancel = self.speaking.start();

@@ -30,6 +30,10 @@
   {/if}
   {#if !model.installed || models.downloads.has(model.name)}
     {#if model.downloadable}<Download {model} />{/if}
+  {:else if model.active && models.failure && model.downloadable}
+    <button class="button" onclick={() => models.download(model)}>{t.models.repair}</button>
+  {:else if model.active && models.failure}
+    <span class="failed">{t.engine.failed}</span>
   {:else if speaks && !model.active}
     <button
       class="button"
@@ -71,6 +75,11 @@
   .ready {
     gap: 5px;
     color: var(--good);
+    font-weight: 500;
+    white-space: nowrap;
+  }
+  .failed {
+    color: var(--bad);
     font-weight: 500;
     white-space: nowrap;
   }

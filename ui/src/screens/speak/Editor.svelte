@@ -115,7 +115,7 @@
   mark {
     padding: 3px 0;
     border-radius: 4px;
-    background: var(--accent-soft);
+    background: var(--mark);
     color: transparent;
   }
   .tools {

@@ -2,13 +2,22 @@
   import Delivery from "../../components/Delivery.svelte";
   import Page from "../../components/Page.svelte";
   import { t } from "../../i18n/index.svelte";
+  import { commands } from "../../lib/bindings";
+  import { models } from "../../state/models.svelte";
   import { preferences } from "../../state/preferences.svelte";
+  import { projects } from "../../state/projects.svelte";
   import Editor from "./Editor.svelte";
   import Options from "./Options.svelte";
   import Takes from "./Takes.svelte";
   import Transport from "./Transport.svelte";
 
   const draft = $derived(preferences.value.draft);
+  const voice = $derived(draft.voice);
+
+  // While the user types, the model gets to know the voice. If that fails, speaking will say why.
+  $effect(() => {
+    if (models.device && !projects.running) commands.prepareVoice(voice).catch(() => {});
+  });
 </script>
 
 <Page title={t.screens.speak}>

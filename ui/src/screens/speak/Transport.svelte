@@ -16,6 +16,7 @@
   const caption = $derived.by(() => {
     if (!shown) return t.speak.idle;
     if (seconds === 0) return t.speak.preparing;
+    if (growing && playable && player.state === "buffering") return t.speak.buffering;
     return sentence ? shown.text.slice(sentence.from, sentence.to) : shown.text.slice(0, 300);
   });
 </script>

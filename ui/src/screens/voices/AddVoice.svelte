@@ -9,6 +9,7 @@
   import { commands, type ClipDraft } from "../../lib/bindings";
   import { ask } from "../../lib/files";
   import { fileName } from "../../lib/format";
+  import { sleep } from "../../lib/sleep";
   import { models } from "../../state/models.svelte";
   import { player } from "../../state/player.svelte";
   import { Task } from "../../state/task.svelte";
@@ -16,6 +17,9 @@
   import Recording from "./Recording.svelte";
   import Trimmer from "./Trimmer.svelte";
   import VoiceFields from "./VoiceFields.svelte";
+
+  /** Arrow keys move a handle many times in a row; the clip is judged once they rest. */
+  const TRIM_REST_MS = 400;
 
   const { path, onclose }: { path?: string; onclose: () => void } = $props();
   const task = new Task();
@@ -25,6 +29,7 @@
   let transcript = $state("");
   /** The last transcript that Cosy wrote. One that the user has corrected is never replaced by a trim. */
   let suggested = "";
+  let trims = 0;
 
   function review(draft: ClipDraft, fresh: boolean) {
     clip = draft;
@@ -48,8 +53,13 @@
   }
 
   async function trim(start: number, end: number) {
-    await player.stop();
-    await task.run(async () => review(await commands.trimClip(start, end), false));
+    const turn = ++trims;
+    await task.run(async () => {
+      await Promise.all([player.stop(), sleep(TRIM_REST_MS)]);
+      if (turn !== trims) return;
+      const draft = await commands.trimClip(start, end);
+      if (turn === trims) review(draft, false);
+    });
   }
 
   async function save() {

@@ -10,18 +10,11 @@
 
   const SOURCE = "clip";
   const SHORTEST_SECONDS = 1;
-  /** Arrow keys move a handle many times in a row; the clip is judged once they rest. */
-  const REST_MS = 400;
 
   const { clip, ontrim }: { clip: ClipDraft; ontrim: (start: number, end: number) => void } = $props();
   let start = $derived(clip.start);
   let end = $derived(clip.end);
-  let timer: ReturnType<typeof setTimeout>;
-
-  function onchange() {
-    clearTimeout(timer);
-    timer = setTimeout(() => ontrim(start, end), REST_MS);
-  }
+  const onchange = () => ontrim(start, end);
 </script>
 
 <div class="trimmer">
