@@ -1,7 +1,7 @@
 //! The `cosy` program: one file a command, over `cosy-studio`.
 
-mod bench;
 mod batch;
+mod bench;
 mod completions;
 mod context;
 mod convert;

@@ -64,7 +64,8 @@ fn writers_killed_at_any_moment_leave_the_voice_whole() {
     sandbox.run(&["voice", "add", "x", &repository("models/mini/voices/bass.wav"), "--text", BASS]).succeeds();
     let other = "Another sentence of about that length.";
     for round in 0..12 {
-        let mut writers = [BASS, other].map(|text| sandbox.command(&["voice", "transcript", "x", text]).spawn().unwrap());
+        let mut writers =
+            [BASS, other].map(|text| sandbox.command(&["voice", "transcript", "x", text]).spawn().unwrap());
         std::thread::sleep(Duration::from_millis(2 * round));
         for writer in &mut writers {
             writer.kill().unwrap();

@@ -51,7 +51,7 @@ pub struct Synthesis {
 impl Synthesis {
     pub fn new(limit: f32) -> Self {
         // Every bin but the first and the last also stands for its mirror image.
-        let share = |part: usize| if part % BINS == 0 || part % BINS == BINS - 1 { 1.0 } else { 2.0 } / FFT_SIZE as f32;
+        let share = |part: usize| if [0, BINS - 1].contains(&(part % BINS)) { 1.0 } else { 2.0 } / FFT_SIZE as f32;
         Self {
             limit,
             inverse: std::array::from_fn(|part| std::array::from_fn(|n| share(part) * basis(part, n))),
