@@ -23,8 +23,6 @@ pub const GGML_N_TASKS_MAX: c_int = -1;
 pub const GGML_ROPE_TYPE_NORMAL: c_int = 0;
 pub const GGML_ROPE_TYPE_NEOX: c_int = 2;
 pub const GGML_LOG_LEVEL_ERROR: c_int = 4;
-pub const GGML_BACKEND_DEVICE_TYPE_CPU: c_int = 0;
-pub const GGML_BACKEND_DEVICE_TYPE_GPU: c_int = 1;
 pub const GGML_BACKEND_DEVICE_TYPE_IGPU: c_int = 2;
 
 pub enum ggml_context {}
@@ -149,7 +147,6 @@ unsafe extern "C" {
     pub fn ggml_tanh(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_elu(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_gelu(ctx: Context, a: Tensor) -> Tensor;
-    pub fn ggml_gelu_erf(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_softplus(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_swiglu(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_leaky_relu(ctx: Context, a: Tensor, slope: f32, inplace: bool) -> Tensor;
@@ -177,7 +174,6 @@ unsafe extern "C-unwind" {
     pub fn ggml_backend_reg_dev_count(reg: *mut ggml_backend_reg) -> usize;
     pub fn ggml_backend_reg_dev_get(reg: *mut ggml_backend_reg, index: usize) -> Device;
     pub fn ggml_backend_supports_op(backend: Backend, node: *const ggml_tensor) -> bool;
-    pub fn ggml_backend_synchronize(backend: Backend);
     pub fn ggml_backend_dev_type(device: Device) -> c_int;
     pub fn ggml_backend_dev_description(device: Device) -> *const c_char;
     pub fn ggml_backend_dev_memory(device: Device, free: *mut usize, total: *mut usize);
