@@ -7,8 +7,9 @@ use crate::hift::HiftStream;
 use crate::stretch::Stretch;
 use crate::{Error, Result, SPEEDS, Synthesizer, Voice};
 
-/// When nobody is listening yet, state is kept only to give Flow something to do while the LLM works.
-const MOST_UNHEARD_STATE_BYTES: usize = 128 << 20;
+/// When nobody is listening yet, state is kept only to give Flow something to do while the LLM works. More threads get
+/// through more of it in that time.
+const UNHEARD_STATE_BYTES_A_THREAD: usize = 80 << 20;
 
 /// When samples are handed over. They are the same samples either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,8 @@ fn flow_stream<'a>(
 ) -> Result<FlowStream<'a>> {
     let (flow, voice) = synthesizer.prepared(voice, cancel)?;
     let budget = synthesizer.state_budget().saturating_sub(voice.bytes());
-    let budget = if delivery == Delivery::Whole { budget.min(MOST_UNHEARD_STATE_BYTES) } else { budget };
+    let unheard = UNHEARD_STATE_BYTES_A_THREAD * synthesizer.threads();
+    let budget = if delivery == Delivery::Whole { budget.min(unheard) } else { budget };
     Ok(FlowStream::new(flow, voice, budget))
 }
 

@@ -114,7 +114,7 @@ fn convolutions_whole_and_in_pieces() {
 
 #[test]
 fn attention_over_cached_and_passing_keys() {
-    agrees_with_ggml(&[Format::F32, Format::F16, Format::Bf16], |device, format, rng| {
+    agrees_with_ggml(&[Format::F32, Format::F16, Format::Bf16, Format::Q8], |device, format, rng| {
         let heads = Heads { count: 2, size: Heads::SIZES[rng.usize(..4)], format, precise: 1 };
         let (cached, passing, queries) = (2 * rng.usize(1..40), rng.usize(1..70), rng.usize(1..90));
         let mut arena = Arena::new(device);

@@ -101,7 +101,7 @@ impl Dit {
     pub fn load(loader: &Loader, config: FlowConfig) -> Result<Self> {
         let [inner, width] = loader.shape("transformer_blocks.0.attn.to_q.weight")?;
         let heads =
-            Heads { count: config.heads, size: inner / config.heads, format: loader.format(Format::Bf16), precise: 1 };
+            Heads { count: config.heads, size: inner / config.heads, format: loader.format(Format::Q8), precise: 1 };
         if !Heads::SIZES.contains(&heads.size)
             || loader.at("transformer_blocks").at(config.depth).has("attn.to_q.weight")
         {

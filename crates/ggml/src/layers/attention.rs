@@ -5,7 +5,8 @@ use half::f16;
 
 use crate::memory::Region;
 use crate::tuned::PANEL;
-use crate::tuned::attention::{Attend, LARGEST_HEAD, Pack, Packing};
+use crate::tuned::attention::{Attend, MOST_KEYS};
+use crate::tuned::keys::{LARGEST_HEAD, Pack, Packing, Storage};
 use crate::weights::ggml_type_of;
 use crate::{Arena, Device, Format, Graph, Tensor};
 
@@ -15,6 +16,7 @@ pub struct Heads {
     pub count: usize,
     /// One of [`Heads::SIZES`].
     pub size: usize,
+    /// Only keys are ever 8-bit: the blocks of values would have to run along time.
     pub format: Format,
     /// How many of the first heads stay at F16 or better, whatever the format.
     pub precise: usize,
@@ -27,12 +29,15 @@ impl Heads {
     fn packing(&self, device: &Device) -> Packing {
         assert!(Self::SIZES.contains(&self.size), "heads cannot have {} channels", self.size);
         let precise = if self.format == Format::F32 { Format::F32 } else { Format::F16 }.float(device);
-        Packing { head_size: self.size, precise_heads: self.precise, precise, others: self.format.float(device) }
+        let values = self.format.float(device);
+        let keys = (self.format != Format::Q8 || device.tuning().is_none()).then_some(values);
+        let others = Storage { keys, values };
+        Packing { heads: self.count, head_size: self.size, precise_heads: self.precise, precise, others }
     }
 
     /// The memory that one layer of one sequence needs for `capacity` positions.
     pub fn bytes(&self, device: &Device, capacity: usize) -> usize {
-        self.count * self.packing(device).head_bytes(capacity)
+        self.packing(device).lane_bytes(capacity)
     }
 
     /// Reserves one layer's cache, for `lanes` separate sequences.
@@ -126,7 +131,7 @@ impl Graph {
         let region = cache.region.part(lanes.start * lane_bytes, lanes.len() * lane_bytes);
         let lanes = lanes.len();
         if self.device.tuning().is_some() {
-            let packed = self.stored(&region, GGML_TYPE_I8, &[lane_bytes / heads.count, heads.count, lanes]);
+            let packed = self.stored(&region, GGML_TYPE_I8, &[lane_bytes, lanes]);
             return Keys { heads, length, lanes, keys: packed, values: packed };
         }
         let kind = ggml_type_of(heads.packing(&self.device).precise);
@@ -142,7 +147,7 @@ impl Graph {
         assert!(slots.limit <= length && slot_lanes == lanes, "the slots are for other keys");
         assert_eq!([k.shape(), v.shape()], [[heads.size, heads.count, rows, lanes]; 2], "the rows do not fit");
         if self.device.tuning().is_some() {
-            let kernel = Pack { packing: heads.packing(&self.device), heads: heads.count, lanes, first_source: 1 };
+            let kernel = Pack { packing: heads.packing(&self.device), lanes, first_source: 1 };
             let packed = self.tuned_in_place(kernel, cached.keys, &[k, v, slots.input]);
             return Keys { keys: packed, values: packed, ..cached };
         }
@@ -159,8 +164,8 @@ impl Graph {
         assert_eq!([k.shape(), v.shape()], [[heads.size, heads.count, length, lanes]; 2], "the rows do not fit");
         let packing = heads.packing(&self.device);
         if self.device.tuning().is_some() {
-            let kernel = Pack { packing, heads: heads.count, lanes, first_source: 0 };
-            let packed = self.tuned(kernel, GGML_TYPE_I8, &[packing.head_bytes(length), heads.count, lanes], &[k, v]);
+            let kernel = Pack { packing, lanes, first_source: 0 };
+            let packed = self.tuned(kernel, GGML_TYPE_I8, &[packing.lane_bytes(length), lanes], &[k, v]);
             return Keys { heads, length, lanes, keys: packed, values: packed };
         }
         let [keys, values] = [k, v].map(|x| self.cast(self.permute(x, [0, 2, 1, 3]), ggml_type_of(packing.precise)));
@@ -176,19 +181,15 @@ impl Graph {
         assert_eq!(mask.shape, [lengths.iter().sum(), queries, lanes], "the mask is for other keys or queries");
         assert!(size == heads.size && query_heads % heads.count == 0, "{:?} does not fit {heads:?}", q.shape());
         assert!(lengths.iter().rev().skip(1).all(|length| length % 2 == 0), "an odd run comes before the last");
-        let describe = |run: &Keys| (run.lanes, run.heads.count, run.heads.packing(&self.device));
-        assert!(runs.iter().all(|run| describe(run) == (lanes, heads.count, packing)), "the runs are not alike");
+        let describe = |run: &Keys| (run.lanes, run.heads.packing(&self.device));
+        assert!(runs.iter().all(|run| describe(run) == (lanes, packing)), "the runs are not alike");
 
         let shape = [size * query_heads, queries, lanes];
         if self.device.tuning().is_some() {
-            let (key_heads, group) = (heads.count, query_heads / heads.count);
+            assert!(mask.shape[0] <= MOST_KEYS, "there are more than {MOST_KEYS} keys");
+            let group = query_heads / heads.count;
             let sources: Vec<_> = [q, mask.input].into_iter().chain(runs.iter().map(|run| run.keys)).collect();
-            return self.tuned(
-                Attend { packing, lengths, key_heads, group, queries, lanes },
-                GGML_TYPE_F32,
-                &shape,
-                &sources,
-            );
+            return self.tuned(Attend { packing, lengths, group, queries, lanes }, GGML_TYPE_F32, &shape, &sources);
         }
         let join = |pick: fn(&Keys) -> Tensor| {
             let parts = runs.iter().map(|run| self.slice(pick(run), 1, 0..run.length));

@@ -1,145 +1,169 @@
 //! Attention over packed keys and values, as fast for one query or a 50-frame chunk as for a long sequence.
-//!
-//! One head's row of a packed tensor holds its keys, in panels of [`PANEL`] positions, and then its values by
-//! position. Both are right-hand matrices as [`float`](super::float) lays them out.
 
 use std::cell::Cell;
+use std::f32::consts::LOG2_E;
+use std::mem::MaybeUninit;
 
 use ggml_sys::ggml_tensor;
 
-use super::float::{Float, Tile};
-use super::math::exp;
-use super::simd::Simd;
+use super::float::{self, Float};
+use super::keys::{LARGEST_HEAD, Packing, Storage};
+use super::math::{exp2, rough_exp2};
+use super::q8::{self, ActivationBlock};
+use super::simd::{MOST_LANES, MOST_TILE_ROWS, Simd};
 use super::{CACHE_LINE, Kernel, PANEL, row};
 
-pub const LARGEST_HEAD: usize = 128;
+pub const MOST_KEYS: usize = 16_384;
 const TASK_ROWS: usize = 200;
-
-/// How the heads are stored: the first `precise_heads` one way, the others another of the same size.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Packing {
-    pub head_size: usize,
-    pub precise_heads: usize,
-    pub precise: Float,
-    pub others: Float,
-}
-
-impl Packing {
-    pub fn head_bytes(&self, capacity: usize) -> usize {
-        2 * capacity.next_multiple_of(PANEL) * self.head_size * self.precise.bytes()
-    }
-
-    fn float(&self, head: usize) -> Float {
-        if head < self.precise_heads { self.precise } else { self.others }
-    }
-}
-
-/// The keys and the values of one head.
-#[inline(always)]
-unsafe fn halves(packed: &ggml_tensor, head: usize, lane: usize) -> (*mut u8, *mut u8) {
-    let keys = row::<u8>(packed, head, lane, 0);
-    (keys, keys.add(packed.ne[0] as usize / 2))
-}
-
-/// Packs keys and values, which are the sources from `first_source` on, at the positions that follow them, if any.
-pub struct Pack {
-    pub packing: Packing,
-    pub heads: usize,
-    pub lanes: usize,
-    pub first_source: usize,
-}
-
-impl Kernel for Pack {
-    fn tasks(&self) -> usize {
-        self.heads * self.lanes
-    }
-
-    #[inline(always)]
-    unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, _: Option<usize>) {
-        let (head, lane) = (task % self.heads, task / self.heads);
-        let (k, v) = (&*node.src[self.first_source], &*node.src[self.first_source + 1]);
-        let (keys, values) = halves(node, head, lane);
-        let (size, float) = (self.packing.head_size, self.packing.float(head));
-        let count = k.ne[2] as usize;
-        let mut narrowed = [0u32; LARGEST_HEAD / 2];
-        let narrowed = narrowed.as_mut_ptr().cast::<u16>();
-        for index in 0..count {
-            let position = match node.src[self.first_source + 2].as_ref() {
-                Some(positions) => *positions.data.cast::<i32>().add(lane * count + index) as usize,
-                None => index,
-            };
-            let (key, value) = (row::<f32>(k, head, index, lane), row::<f32>(v, head, index, lane));
-            let next = (index + 4).min(count - 1);
-            for at in (0..size).step_by(16) {
-                S::prefetch(row::<f32>(k, head, next, lane).add(at).cast());
-                S::prefetch(row::<f32>(v, head, next, lane).add(at).cast());
-            }
-            let (panel, column) = (keys.add(position / PANEL * PANEL * size * float.bytes()), position % PANEL);
-            match float {
-                Float::Bf16 if S::HAS_BF16 => {
-                    narrow::<S>(float, key, narrowed, size);
-                    scatter::<u32>(narrowed.cast(), panel, column, size / 2);
-                    narrow::<S>(float, value, narrowed, size);
-                    let pairs = std::slice::from_raw_parts_mut(values.cast::<u32>().add(position / 2 * size), size);
-                    let pairs = pairs.iter_mut().zip(std::slice::from_raw_parts(narrowed, size));
-                    // An even position clears its partner, which is multiplied, by zero, before it is written.
-                    // It does so without reading, which on a fresh page would cost a second, slower fault.
-                    if position % 2 == 0 {
-                        pairs.for_each(|(pair, &value)| *pair = value.into());
-                    } else {
-                        pairs.for_each(|(pair, &value)| *pair = *pair & 0xFFFF | u32::from(value) << 16);
-                    }
-                }
-                Float::F32 => {
-                    scatter(key, panel, column, size);
-                    value.copy_to_nonoverlapping(values.cast::<f32>().add(position * size), size);
-                }
-                _ => {
-                    narrow::<S>(float, key, narrowed, size);
-                    scatter(narrowed, panel, column, size);
-                    narrow::<S>(float, value, values.cast::<u16>().add(position * size), size);
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-unsafe fn narrow<S: Simd>(float: Float, from: *const f32, to: *mut u16, count: usize) {
-    for at in (0..count).step_by(S::LANES) {
-        match S::HAS_BF16 && float == Float::Bf16 {
-            true => S::store_bf16(to.add(at), S::load(from.add(at))),
-            false => S::store_f16(to.add(at), S::load(from.add(at))),
-        }
-    }
-}
-
-#[inline(always)]
-unsafe fn scatter<T>(from: *const T, panel: *mut u8, column: usize, steps: usize) {
-    for step in 0..steps {
-        // Volatile keeps the compiler from using scatter instructions, which are slower than plain stores.
-        panel.cast::<T>().add(step * PANEL + column).write_volatile(from.add(step).read());
-    }
-}
+/// With room for a last panel. An odd number of cache lines keeps the rows in different cache sets.
+const SCORE_ROW: usize = MOST_KEYS + PANEL + MOST_LANES;
 
 /// Sources: the queries, how many keys each of them sees, and then the packed runs of keys in order.
 pub struct Attend {
     pub packing: Packing,
     /// The length of each run. All but the last are even.
     pub lengths: Vec<usize>,
-    pub key_heads: usize,
     /// Query heads that share a key head.
     pub group: usize,
     pub queries: usize,
     pub lanes: usize,
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Line(#[allow(dead_code)] [f32; 16]);
+/// One tile's rows. Their fixed lengths spare the products a register for each, and unused pages cost nothing.
+#[repr(C, align(64))]
+struct Scratch {
+    queries: [[f32; LARGEST_HEAD]; MOST_TILE_ROWS],
+    sums: [[f32; LARGEST_HEAD]; MOST_TILE_ROWS],
+    scores: [[f32; SCORE_ROW]; MOST_TILE_ROWS],
+    quantized: [[ActivationBlock; LARGEST_HEAD / q8::BLOCK * MOST_TILE_ROWS]; 2],
+}
 
 thread_local! {
-    static SCRATCH: Cell<Vec<Line>> = const { Cell::new(Vec::new()) };
+    static SCRATCH: Cell<Option<Box<MaybeUninit<Scratch>>>> = const { Cell::new(None) };
+}
+
+/// The products of one head.
+struct Products {
+    storage: Storage,
+    size: usize,
+    scratch: *mut Scratch,
+}
+
+impl Products {
+    #[inline(always)]
+    unsafe fn scores(&self, r: usize) -> *mut f32 {
+        (&raw mut (*self.scratch).scores[r]).cast()
+    }
+
+    /// The 8-bit product takes a tile as two halves.
+    #[inline(always)]
+    fn half_rows<S: Simd>() -> usize {
+        S::FLOAT_ROWS.div_ceil(2)
+    }
+
+    /// Scales a query so that its scores are powers of two.
+    #[inline(always)]
+    unsafe fn set_query<S: Simd>(&self, r: usize, from: *const f32) {
+        let scale = LOG2_E / (self.size as f32).sqrt();
+        if let Some(float) = self.storage.keys {
+            let to = (&raw mut (*self.scratch).queries[r]).cast();
+            for at in (0..self.size).step_by(S::LANES) {
+                float.store_operand::<S>(to, at, S::mul(S::load(from.add(at)), S::splat(scale)), S::LANES);
+            }
+        } else {
+            let half = (&raw mut (*self.scratch).quantized[r / Self::half_rows::<S>()]).cast();
+            q8::quantize_row::<S>(from, self.size, scale, half, r % Self::half_rows::<S>());
+        }
+    }
+
+    /// The scores of `rows` queries against a panel of keys, the first of which is key `at`.
+    #[inline(always)]
+    unsafe fn score<S: Simd>(&self, rows: usize, panel: *const u8, at: usize) {
+        let out_stride = SCORE_ROW * size_of::<f32>();
+        if let Some(float) = self.storage.keys {
+            let tile = float::Tile {
+                float,
+                left: (&raw const (*self.scratch).queries).cast(),
+                left_stride: LARGEST_HEAD * size_of::<f32>(),
+                taps: 1,
+                tap_stride: 0,
+                steps: self.size / float.values_per_step(),
+                panel,
+                step_stride: PANEL * float.bytes() * float.values_per_step(),
+                out: self.scores(0).add(at),
+                out_stride,
+                accumulate: false,
+            };
+            return tile.multiply::<S>(rows);
+        }
+        for (half, first) in (0..rows).step_by(Self::half_rows::<S>()).enumerate() {
+            let tile = q8::Tile {
+                activations: (&raw const (*self.scratch).quantized[half]).cast(),
+                blocks: self.size / q8::BLOCK,
+                panel,
+                upcoming: panel,
+                upcoming_lines: 0,
+                out: self.scores(first).add(at),
+                out_stride,
+            };
+            tile.multiply::<S>(Self::half_rows::<S>().min(rows - first));
+        }
+    }
+
+    /// Replaces `visible` scores by their softmax weights, not yet divided by the sum that is returned, and follows
+    /// them with zeros until past `seen`.
+    #[inline(always)]
+    unsafe fn exponentiate<S: Simd>(&self, r: usize, visible: usize, seen: usize) -> f32 {
+        let (scores, float) = (self.scores(r), self.storage.values);
+        S::store(scores.add(visible), S::splat(f32::NEG_INFINITY));
+        let mut largest = S::splat(f32::NEG_INFINITY);
+        for at in (0..visible).step_by(S::LANES) {
+            largest = S::max(largest, S::load(scores.add(at)));
+        }
+        let largest = S::splat(S::largest(largest));
+        let mut total = S::splat(0.0);
+        for at in (0..visible).step_by(S::LANES) {
+            let power = S::sub(S::load(scores.add(at)), largest);
+            let weights = if float == Float::Bf16 { rough_exp2::<S>(power) } else { exp2::<S>(power) };
+            total = S::add(total, weights);
+            float.store_operand::<S>(scores.cast(), at, weights, S::LANES);
+        }
+        for at in (visible..=seen).step_by(S::LANES) {
+            float.store_operand::<S>(scores.cast(), at, S::splat(0.0), S::LANES);
+        }
+        S::sum(total)
+    }
+
+    /// Adds to the sums `count` weighted values, the first of which belongs to key `start`.
+    #[inline(always)]
+    unsafe fn weigh<S: Simd>(&self, rows: usize, values: *const u8, start: usize, count: usize) {
+        let float = self.storage.values;
+        let step_bytes = float.bytes() * float.values_per_step();
+        for at in (0..self.size).step_by(PANEL) {
+            let tile = float::Tile {
+                float,
+                left: self.scores(0).cast::<u8>().add(start * float.operand_bytes()),
+                left_stride: SCORE_ROW * size_of::<f32>(),
+                taps: 1,
+                tap_stride: 0,
+                steps: count.div_ceil(float.values_per_step()),
+                panel: values.add(at * step_bytes),
+                step_stride: self.size * step_bytes,
+                out: &raw mut (*self.scratch).sums[0][at],
+                out_stride: LARGEST_HEAD * size_of::<f32>(),
+                accumulate: start > 0,
+            };
+            tile.multiply::<S>(rows);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_mean<S: Simd>(&self, r: usize, total: f32, to: *mut f32) {
+        let (sums, inverse) = ((&raw const (*self.scratch).sums[r]).cast::<f32>(), S::splat(1.0 / total));
+        for at in (0..self.size).step_by(S::LANES) {
+            S::store(to.add(at), S::mul(S::load(sums.add(at)), inverse));
+        }
+    }
 }
 
 impl Attend {
@@ -151,131 +175,73 @@ impl Attend {
     fn place(&self, task: usize) -> [usize; 3] {
         [task / self.blocks() / self.lanes, task / self.blocks() % self.lanes, task % self.blocks()]
     }
+
+    /// For each run that starts among the first `seen` keys: its source, its first key, and how many it has of them.
+    #[inline(always)]
+    fn runs(&self, seen: usize) -> impl Iterator<Item = [usize; 3]> {
+        self.lengths.iter().enumerate().scan(0, move |end, (run, &length)| {
+            let start = std::mem::replace(end, *end + length);
+            (start < seen).then(|| [2 + run, start, length.min(seen - start)])
+        })
+    }
 }
 
 impl Kernel for Attend {
     fn tasks(&self) -> usize {
-        self.blocks() * self.key_heads * self.lanes
+        self.blocks() * self.packing.heads * self.lanes
     }
 
     #[inline(always)]
     unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, next: Option<usize>) {
         let ([head, lane, block], [next_head, next_lane, _]) = (self.place(task), self.place(next.unwrap_or(task)));
         let (q, visible) = (&*node.src[0], (*node.src[1]).data.cast::<i32>().add(lane * self.queries));
-        let (size, float) = (self.packing.head_size, self.packing.float(head));
-        let per_step = float.values_per_step();
-        let scale = S::splat(1.0 / (size as f32).sqrt());
+        let size = self.packing.head_size;
+        let mut scratch = SCRATCH.take().unwrap_or_else(Box::new_uninit);
+        let products = Products { storage: self.packing.storage(head), size, scratch: scratch.as_mut_ptr() };
 
-        // An odd number of lines keeps the rows in different cache sets.
-        let stride = ((self.lengths.iter().sum::<usize>() + PANEL).div_ceil(16) | 1) * 16;
-        let mut scratch = SCRATCH.take();
-        scratch.resize(scratch.len().max(S::FLOAT_ROWS * (stride + 2 * size) / 16), Line([0.0; 16]));
-        let queries = scratch.as_mut_ptr().cast::<f32>();
-        let (sums, scores) = (queries.add(S::FLOAT_ROWS * size), queries.add(2 * S::FLOAT_ROWS * size));
-        let score_tile = Tile {
-            float,
-            left: queries.cast(),
-            left_stride: size * 4,
-            taps: 1,
-            tap_stride: 0,
-            steps: size / per_step,
-            panel: std::ptr::null(),
-            step_stride: PANEL * float.bytes() * per_step,
-            out: scores,
-            out_stride: stride * 4,
-            accumulate: false,
-        };
-        let sum_tile = Tile {
-            left_stride: stride * 4,
-            step_stride: size * float.bytes() * per_step,
-            out_stride: size * 4,
-            ..score_tile
-        };
-
-        let end = (self.queries * self.group).min((block + 1) * TASK_ROWS);
-        let panel_lines = PANEL * size * float.bytes() / CACHE_LINE;
-        let tile_lines = panel_lines.div_ceil((end - block * TASK_ROWS).div_ceil(S::FLOAT_ROWS));
-        for (tile, first) in (block * TASK_ROWS..end).step_by(S::FLOAT_ROWS).enumerate() {
-            let count = S::FLOAT_ROWS.min(end - first);
-            let locate = |r: usize| (head * self.group + (first + r) % self.group, (first + r) / self.group);
+        let rows = block * TASK_ROWS..(self.queries * self.group).min((block + 1) * TASK_ROWS);
+        let ([key_bytes, _], next_bytes) = (self.packing.panel_bytes(head), self.packing.panel_bytes(next_head));
+        let tile_lines = next_bytes.map(|bytes| (bytes / CACHE_LINE).div_ceil(rows.len().div_ceil(S::FLOAT_ROWS)));
+        for (tile, first) in rows.clone().step_by(S::FLOAT_ROWS).enumerate() {
+            let count = S::FLOAT_ROWS.min(rows.end - first);
+            let mut targets = [(std::ptr::null_mut(), 0); MOST_TILE_ROWS];
             let mut seen = 0;
-            for r in 0..count {
-                let (query_head, index) = locate(r);
-                seen = seen.max(*visible.add(index) as usize);
+            for (r, target) in targets.iter_mut().enumerate().take(count) {
+                let (query_head, index) = (head * self.group + (first + r) % self.group, (first + r) / self.group);
                 let from = row::<f32>(q, query_head, index, lane);
-                for at in (0..size).step_by(S::LANES) {
-                    let scaled = S::mul(S::load(from.add(at)), scale);
-                    float.store_operand::<S>(queries.add(r * size).cast(), at, scaled, S::LANES);
+                *target = (row::<f32>(node, index, lane, 0).add(query_head * size), *visible.add(index) as usize);
+                seen = seen.max(target.1);
+                products.set_query::<S>(r, from);
+                for at in (0..size).step_by(CACHE_LINE / size_of::<f32>()) {
                     S::prefetch(from.add(at).wrapping_byte_add(count * q.nb[2]).cast());
-                    S::prefetch(row::<f32>(node, index, lane, 0).add(query_head * size + at).cast());
+                    S::prefetch(target.0.add(at).cast());
                 }
             }
 
-            let mut start = 0;
-            for (run, &length) in self.lengths.iter().enumerate() {
-                let (keys, _) = halves(&*node.src[2 + run], head, lane);
-                let (next_keys, next_values) = halves(&*node.src[2 + run], next_head, next_lane);
-                for at in (0..length.min(seen.saturating_sub(start))).step_by(PANEL) {
-                    let offset = at * size * float.bytes();
+            for [source, start, length] in self.runs(seen) {
+                let [keys, _] = self.packing.locate(&*node.src[source], head, lane);
+                let upcoming = self.packing.locate(&*node.src[source], next_head, next_lane);
+                for panel in 0..length.div_ceil(PANEL) {
                     // Each tile fetches its share of the next head.
-                    for line in tile * tile_lines..panel_lines.min((tile + 1) * tile_lines) {
-                        S::prefetch(next_keys.add(offset + line * CACHE_LINE));
-                        S::prefetch(next_values.add(offset + line * CACHE_LINE));
+                    for ((upcoming, bytes), lines) in upcoming.into_iter().zip(next_bytes).zip(tile_lines) {
+                        for line in tile * lines..(tile + 1) * lines {
+                            S::prefetch(upcoming.wrapping_add(panel * bytes + line * CACHE_LINE));
+                        }
                     }
-                    let panel = keys.add(offset);
-                    Tile { panel, out: scores.add(start + at), ..score_tile }.multiply::<S>(count);
+                    products.score::<S>(count, keys.add(panel * key_bytes), start + panel * PANEL);
                 }
-                start += length;
             }
-
-            let mut totals = [0.0; 16];
+            let mut totals = [0.0; MOST_TILE_ROWS];
             for (r, total) in totals.iter_mut().enumerate().take(count) {
-                *total = exponentiate::<S>(float, scores.add(r * stride), *visible.add(locate(r).1) as usize, seen);
+                *total = products.exponentiate::<S>(r, targets[r].1, seen);
             }
-
-            let mut start = 0;
-            for (run, &length) in self.lengths.iter().enumerate() {
-                let (_, values) = halves(&*node.src[2 + run], head, lane);
-                let left = scores.cast::<u8>().add(start * float.operand_bytes());
-                let steps = length.min(seen.saturating_sub(start)).div_ceil(per_step);
-                for at in (0..size).step_by(PANEL) {
-                    let panel = values.add(at * float.bytes() * per_step);
-                    Tile { left, steps, panel, out: sums.add(at), accumulate: run > 0, ..sum_tile }
-                        .multiply::<S>(count);
-                }
-                start += length;
+            for [source, start, length] in self.runs(seen) {
+                products.weigh::<S>(count, self.packing.locate(&*node.src[source], head, lane)[1], start, length);
             }
-
-            for (r, total) in totals.iter().enumerate().take(count) {
-                let (query_head, index) = locate(r);
-                let (to, inverse) = (row::<f32>(node, index, lane, 0).add(query_head * size), S::splat(1.0 / total));
-                for at in (0..size).step_by(S::LANES) {
-                    S::store(to.add(at), S::mul(S::load(sums.add(r * size + at)), inverse));
-                }
+            for (r, &total) in totals.iter().enumerate().take(count) {
+                products.store_mean::<S>(r, total, targets[r].0);
             }
         }
-        SCRATCH.set(scratch);
+        SCRATCH.set(Some(scratch));
     }
-}
-
-/// Replaces `visible` scores by their softmax weights, not yet divided by the sum that is returned, and follows them
-/// with zeros until past `seen`.
-#[inline(always)]
-unsafe fn exponentiate<S: Simd>(float: Float, scores: *mut f32, visible: usize, seen: usize) -> f32 {
-    S::store(scores.add(visible), S::splat(f32::NEG_INFINITY));
-    let mut largest = S::splat(f32::NEG_INFINITY);
-    for at in (0..visible).step_by(S::LANES) {
-        largest = S::max(largest, S::load(scores.add(at)));
-    }
-    let largest = S::splat(S::largest(largest));
-    let mut total = S::splat(0.0);
-    for at in (0..visible).step_by(S::LANES) {
-        let weights = exp::<S>(S::sub(S::load(scores.add(at)), largest));
-        total = S::add(total, weights);
-        float.store_operand::<S>(scores.cast(), at, weights, S::LANES);
-    }
-    for at in (visible..=seen).step_by(S::LANES) {
-        float.store_operand::<S>(scores.cast(), at, S::splat(0.0), S::LANES);
-    }
-    S::sum(total)
 }

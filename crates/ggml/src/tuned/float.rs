@@ -8,6 +8,8 @@ use half::{bf16, f16};
 use super::PANEL;
 use super::simd::{MOST_LANES, Simd};
 
+const UNROLL: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Float {
     F32,
@@ -123,24 +125,15 @@ impl Tile {
             let mut panel = self.panel;
             for tap in 0..self.taps {
                 let left = self.left.add(tap * self.tap_stride).cast::<f32>();
-                for step in 0..self.steps {
-                    let right = if FLOAT == Float::F16 as u8 {
-                        let right = panel.cast::<u16>().add(column);
-                        [S::load_f16(right), S::load_f16(right.add(S::LANES))]
-                    } else {
-                        let right = panel.cast::<f32>().add(column);
-                        [S::load(right), S::load(right.add(S::LANES))]
-                    };
-                    panel = panel.wrapping_add(self.step_stride);
-                    for r in 0..ROWS {
-                        let value = S::splat(left.byte_add(r * self.left_stride).add(step).read());
-                        for v in 0..2 {
-                            sums[r][v] = match FLOAT == Float::Bf16 as u8 {
-                                true => S::dot_bf16(sums[r][v], value, right[v]),
-                                false => S::fma(value, right[v], sums[r][v]),
-                            };
-                        }
+                // Unrolled, the rows' addresses are worked out once for several steps.
+                let unrolled = if ROWS == S::FLOAT_ROWS { self.steps / UNROLL * UNROLL } else { 0 };
+                for first in (0..unrolled).step_by(UNROLL) {
+                    for step in 0..UNROLL {
+                        self.step::<S, FLOAT, ROWS>(&mut sums, left.add(first + step), &mut panel, column);
                     }
+                }
+                for step in unrolled..self.steps {
+                    self.step::<S, FLOAT, ROWS>(&mut sums, left.add(step), &mut panel, column);
                 }
             }
             for r in 0..ROWS {
@@ -150,5 +143,33 @@ impl Tile {
             }
         }
         ROWS
+    }
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop)] // As above.
+    unsafe fn step<S: Simd, const FLOAT: u8, const ROWS: usize>(
+        &self,
+        sums: &mut [[S::F; 2]; ROWS],
+        left: *const f32,
+        panel: &mut *const u8,
+        column: usize,
+    ) {
+        let right = if FLOAT == Float::F16 as u8 {
+            let right = panel.cast::<u16>().add(column);
+            [S::load_f16(right), S::load_f16(right.add(S::LANES))]
+        } else {
+            let right = panel.cast::<f32>().add(column);
+            [S::load(right), S::load(right.add(S::LANES))]
+        };
+        *panel = panel.wrapping_add(self.step_stride);
+        for r in 0..ROWS {
+            let value = S::splat(left.byte_add(r * self.left_stride).read());
+            for v in 0..2 {
+                sums[r][v] = match FLOAT == Float::Bf16 as u8 {
+                    true => S::dot_bf16(sums[r][v], value, right[v]),
+                    false => S::fma(value, right[v], sums[r][v]),
+                };
+            }
+        }
     }
 }

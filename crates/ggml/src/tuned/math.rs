@@ -1,6 +1,6 @@
 //! Vector forms of the activations, accurate to a few units in the last place.
 
-use std::f32::consts::{FRAC_1_PI, LOG2_E, PI};
+use std::f32::consts::{FRAC_1_PI, LN_2, LOG2_E, PI};
 
 use super::simd::Simd;
 
@@ -47,16 +47,31 @@ impl Function {
 pub const GELU_SCALE: f32 = 1.595_769;
 pub const GELU_CUBIC: f32 = 0.044_715;
 
-/// Saturates at e^±60, far from the subnormal numbers that some CPUs crawl on.
 #[inline(always)]
-pub unsafe fn exp<S: Simd>(x: S::F) -> S::F {
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-    let x = S::min(S::splat(60.0), S::max(S::splat(-60.0), x));
-    let n = S::round(S::mul(x, S::splat(LOG2_E)));
-    let rest = S::fma(n, S::splat(-LN_2_LOW), S::fma(n, S::splat(-LN_2_HIGH), x));
-    let series = polynomial::<S, 7>(rest, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
-    S::scale_by_power_of_two(series, n)
+unsafe fn exp<S: Simd>(x: S::F) -> S::F {
+    exp2::<S>(S::min(S::splat(LARGEST_POWER), S::mul(x, S::splat(LOG2_E))))
+}
+
+/// Powers of two saturate here, far from the subnormal numbers that some CPUs crawl on.
+const LARGEST_POWER: f32 = 86.0;
+
+/// 2^x, for x up to [`LARGEST_POWER`]. The coefficients here and below are minimax fits on ±0.5.
+#[inline(always)]
+pub unsafe fn exp2<S: Simd>(x: S::F) -> S::F {
+    power_of_two::<S, 6>(x, [0.001_326_472_7, 0.009_671_513, 0.055_507_336, 0.240_222_42, LN_2, 1.0])
+}
+
+/// The same within 1e-4, a twentieth of what BF16 rounds away.
+#[inline(always)]
+pub unsafe fn rough_exp2<S: Simd>(x: S::F) -> S::F {
+    power_of_two::<S, 4>(x, [0.055_008_933, 0.242_210_97, 0.693_282_9, 1.0])
+}
+
+#[inline(always)]
+unsafe fn power_of_two<S: Simd, const N: usize>(x: S::F, coefficients: [f32; N]) -> S::F {
+    let x = S::max(S::splat(-LARGEST_POWER), x);
+    let whole = S::round(x);
+    S::scale_by_power_of_two(polynomial::<S, N>(S::sub(x, whole), coefficients), whole)
 }
 
 #[inline(always)]

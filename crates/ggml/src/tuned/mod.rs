@@ -9,6 +9,7 @@
 
 pub mod attention;
 pub mod float;
+pub mod keys;
 pub mod math;
 pub mod product;
 pub mod q8;

@@ -6,13 +6,12 @@ use ggml_sys::ggml_tensor;
 
 use super::float::{self, Float};
 use super::math::Function;
-use super::simd::Simd;
+use super::simd::{MOST_TILE_ROWS, Simd};
 use super::{Kernel, PANEL, q8, row};
 
 /// Few enough that their activations stay in the second-level cache while panels stream past.
 const MOST_TASK_ROWS: usize = 240;
 const TASKS_PER_THREAD: usize = 6;
-const MOST_TILE_ROWS: usize = 10;
 
 /// A packed matrix that makes a run of the output's columns. Part `i` multiplies the node's source `i`.
 pub struct Part {
@@ -130,7 +129,7 @@ impl Kernel for Product {
         let tile_rows = if part.float.is_some() { S::FLOAT_ROWS } else { S::Q8_ROWS };
         let upcoming_lines = q8::Tile::lines_for(rows.len().div_ceil(tile_rows));
         let mut sums = Sums([0.0; MOST_TILE_ROWS * PANEL]);
-        let out = sums.0.as_mut_ptr();
+        let (out, out_stride) = (sums.0.as_mut_ptr(), PANEL * size_of::<f32>());
 
         for index in panels.clone() {
             let first_column = part.columns.start + index * PANEL;
@@ -162,13 +161,14 @@ impl Kernel for Product {
                         panel,
                         step_stride: PANEL * float.bytes() * float.values_per_step(),
                         out,
-                        out_stride: PANEL * size_of::<f32>(),
+                        out_stride,
                         accumulate: false,
                     };
                     tile.multiply::<S>(count);
                 } else {
                     let blocks = shape.inputs / q8::BLOCK;
-                    let tile = q8::Tile { activations: left.cast(), blocks, panel, upcoming, upcoming_lines, out };
+                    let activations = left.cast();
+                    let tile = q8::Tile { activations, blocks, panel, upcoming, upcoming_lines, out, out_stride };
                     tile.multiply::<S>(count);
                     upcoming = upcoming.wrapping_add(tile.bytes_fetched());
                 }

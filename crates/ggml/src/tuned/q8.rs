@@ -20,6 +20,52 @@ pub struct ActivationBlock {
     correction: i32,
 }
 
+impl ActivationBlock {
+    /// Takes [`BLOCK`] values, times `factor`.
+    #[inline(always)]
+    unsafe fn fill<S: Simd>(to: *mut Self, from: *const f32, factor: f32) {
+        let mut largest = S::abs(S::load(from));
+        for at in (S::LANES..BLOCK).step_by(S::LANES) {
+            largest = S::max(largest, S::abs(S::load(from.add(at))));
+        }
+        let largest = S::largest(largest);
+        let inverse = S::splat(127.0 / largest.max(1e-30));
+        let mut sum = S::splat(0.0);
+        for at in (0..BLOCK).step_by(S::LANES) {
+            let values = S::round(S::mul(S::load(from.add(at)), inverse));
+            S::store_i8(&raw mut (*to).values[at], values);
+            sum = S::add(sum, values);
+        }
+        (*to).scale = largest * (factor / 127.0);
+        (*to).correction = S::sum(sum) as i32 * -128;
+    }
+}
+
+/// Makes row `index` of a tile's activations from `inputs` values, times `factor`.
+#[inline(always)]
+pub unsafe fn quantize_row<S: Simd>(
+    from: *const f32,
+    inputs: usize,
+    factor: f32,
+    tile: *mut ActivationBlock,
+    index: usize,
+) {
+    for block in 0..inputs / BLOCK {
+        ActivationBlock::fill::<S>(tile.add(block * S::Q8_ROWS + index), from.add(block * BLOCK), factor);
+    }
+}
+
+/// Makes one column of a panel from `inputs` values that a graph has computed.
+#[inline(always)]
+pub unsafe fn pack_column<S: Simd>(from: *const f32, inputs: usize, panel: *mut u8, column: usize) {
+    for index in 0..inputs / BLOCK {
+        let mut block = ActivationBlock { values: [0; BLOCK], scale: 0.0, correction: 0 };
+        ActivationBlock::fill::<S>(&mut block, from.add(index * BLOCK), 1.0);
+        let to = std::slice::from_raw_parts_mut(panel.add(index * WEIGHT_BLOCK_BYTES), WEIGHT_BLOCK_BYTES);
+        place(f16::from_f32(block.scale), block.values, to, column);
+    }
+}
+
 pub fn panel_bytes(inputs: usize) -> usize {
     inputs / BLOCK * WEIGHT_BLOCK_BYTES
 }
@@ -37,12 +83,17 @@ pub fn pack_panel(weights: &[f32], inputs: usize, panel: &mut [u8]) {
     for (column, weights) in weights.chunks(inputs).enumerate() {
         for (weights, block) in weights.chunks(BLOCK).zip(panel.chunks_mut(WEIGHT_BLOCK_BYTES)) {
             let (scale, values) = quantize_block(weights);
-            for (group, values) in values.map(|value| value as u8 ^ 0x80).chunks(4).enumerate() {
-                block[(group * PANEL + column) * 4..][..4].copy_from_slice(values);
-            }
-            block[PANEL * BLOCK + 2 * column..][..2].copy_from_slice(&scale.to_le_bytes());
+            place(scale, values, block, column);
         }
     }
+}
+
+#[inline(always)]
+fn place(scale: f16, values: [i8; BLOCK], block: &mut [u8], column: usize) {
+    for (group, values) in values.map(|value| value as u8 ^ 0x80).chunks(4).enumerate() {
+        block[(group * PANEL + column) * 4..][..4].copy_from_slice(values);
+    }
+    block[PANEL * BLOCK + 2 * column..][..2].copy_from_slice(&scale.to_le_bytes());
 }
 
 /// Turns F32 rows into [`ActivationBlock`]s. The rows of a tile are interleaved, so that it reads one stream.
@@ -68,25 +119,8 @@ impl Kernel for Quantize {
     unsafe fn run<S: Simd>(&self, node: &ggml_tensor, task: usize, _: Option<usize>) {
         let x = &*node.src[0];
         for index in task * Self::TASK_ROWS..self.rows.min((task + 1) * Self::TASK_ROWS) {
-            let (from, in_tile) = (row::<f32>(x, index, 0, 0), index % S::Q8_ROWS);
-            let to = row::<ActivationBlock>(node, index - in_tile, 0, 0).add(in_tile);
-            for block in 0..x.ne[0] as usize / BLOCK {
-                let (from, to) = (from.add(block * BLOCK), &mut *to.add(block * S::Q8_ROWS));
-                let mut largest = S::abs(S::load(from));
-                for at in (S::LANES..BLOCK).step_by(S::LANES) {
-                    largest = S::max(largest, S::abs(S::load(from.add(at))));
-                }
-                let largest = S::largest(largest);
-                let inverse = S::splat(127.0 / largest.max(1e-30));
-                let mut sum = S::splat(0.0);
-                for at in (0..BLOCK).step_by(S::LANES) {
-                    let values = S::round(S::mul(S::load(from.add(at)), inverse));
-                    S::store_i8(to.values.as_mut_ptr().add(at), values);
-                    sum = S::add(sum, values);
-                }
-                to.scale = largest * (1.0 / 127.0);
-                to.correction = S::sum(sum) as i32 * -128;
-            }
+            let in_tile = index % S::Q8_ROWS;
+            quantize_row::<S>(row(x, index, 0, 0), x.ne[0] as usize, 1.0, row(node, index - in_tile, 0, 0), in_tile);
         }
     }
 }
@@ -102,12 +136,15 @@ pub struct Tile {
     pub upcoming_lines: usize,
     /// Receives [`PANEL`] values a row.
     pub out: *mut f32,
+    /// In bytes.
+    pub out_stride: usize,
 }
 
 impl Tile {
-    /// The lines to fetch with each block so that `tiles` tiles bring in a whole panel.
+    /// The lines to fetch with each block so that `tiles` tiles bring in a whole panel. A lone tile reads one plain
+    /// stream, which the processor's own prefetcher follows a quarter faster.
     pub fn lines_for(tiles: usize) -> usize {
-        (WEIGHT_BLOCK_BYTES / CACHE_LINE).div_ceil(tiles)
+        if tiles == 1 { 0 } else { (WEIGHT_BLOCK_BYTES / CACHE_LINE).div_ceil(tiles) }
     }
 
     pub fn bytes_fetched(&self) -> usize {
@@ -163,7 +200,7 @@ impl Tile {
             }
             for r in 0..ROWS {
                 for v in 0..2 {
-                    S::store(self.out.add(r * PANEL + column + v * S::LANES), totals[r][v]);
+                    S::store(self.out.byte_add(r * self.out_stride).add(column + v * S::LANES), totals[r][v]);
                 }
             }
         }

@@ -69,3 +69,4 @@ pub trait Simd {
 }
 
 pub const MOST_LANES: usize = 16;
+pub const MOST_TILE_ROWS: usize = 10;
