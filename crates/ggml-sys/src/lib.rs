@@ -149,6 +149,7 @@ unsafe extern "C" {
     pub fn ggml_gelu(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_softplus(ctx: Context, a: Tensor) -> Tensor;
     pub fn ggml_swiglu(ctx: Context, a: Tensor) -> Tensor;
+    pub fn ggml_swiglu_split(ctx: Context, a: Tensor, b: Tensor) -> Tensor;
     pub fn ggml_leaky_relu(ctx: Context, a: Tensor, slope: f32, inplace: bool) -> Tensor;
     pub fn ggml_norm(ctx: Context, a: Tensor, eps: f32) -> Tensor;
     pub fn ggml_rms_norm(ctx: Context, a: Tensor, eps: f32) -> Tensor;

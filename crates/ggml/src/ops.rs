@@ -27,14 +27,14 @@ impl Graph {
         self.node(unsafe { ggml_scale(self.context.0, self.raw(self.reshape(x, &x.shape())), factor) })
     }
 
-    /// SiLU of each row's first half, times its second half.
-    pub fn swiglu(&self, x: Tensor) -> Tensor {
-        self.apply(ggml_swiglu, x)
-    }
-
     /// A weight vector as a tensor.
     pub fn vector(&self, vector: &Vector) -> Tensor {
         self.stored(&vector.0, GGML_TYPE_F32, &[vector.len()])
+    }
+
+    /// Gives `to` the values of `from`.
+    pub fn copy_vector(&self, from: &Vector, to: &Vector) {
+        self.copy(self.vector(from), self.vector(to));
     }
 
     /// The same values in another shape.
@@ -94,6 +94,11 @@ impl Graph {
         let fits = a.shape().iter().zip(b.shape()).all(|(a, b)| a % b == 0);
         assert!(fits, "cannot repeat {:?} over {:?}", b.shape(), a.shape());
         self.node(unsafe { op(self.context.0, self.raw(a), self.raw(b)) })
+    }
+
+    pub(crate) fn copy(&self, from: Tensor, to: Tensor) {
+        assert_eq!(from.shape(), to.shape(), "the copy does not fit");
+        self.node(unsafe { ggml_cpy(self.context.0, self.raw(from), self.raw(to)) });
     }
 
     pub(crate) fn contiguous(&self, x: Tensor) -> Tensor {

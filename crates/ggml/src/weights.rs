@@ -46,6 +46,11 @@ pub type Values<'a, E> = Box<dyn Fn() -> Result<Vec<f32>, E> + Send + Sync + 'a>
 pub struct Vector(pub(crate) Region);
 
 impl Vector {
+    /// Reserves room for as many values.
+    pub fn alike(&self, arena: &mut Arena) -> Self {
+        Self(arena.reserve(self.0.bytes))
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.bytes / size_of::<f32>()
     }

@@ -1,9 +1,10 @@
 //! The diffusion transformer that gives the velocity at each step.
 
-use ggml::{Activation, Arena, Carry, Conv1d, Device, Format, Graph, Heads, KvCache, Linear, Rope, Tail, Tensor, Then};
+use ggml::{Activation, Arena, Carry, Conv1d, Device, Format, Graph, Heads, Linear, Rope, Tensor, Then};
 
 use super::BRANCHES;
 use super::modulation::{Affine, Modulation};
+use super::piece::{Piece, Places, StepState};
 use crate::checkpoint::Loader;
 use crate::checkpoint::config::FlowConfig;
 use crate::checkpoint::tensor::StoredTensor;
@@ -28,21 +29,6 @@ pub struct Dit {
     conv_pos_embed: [Conv1d; 2],
     pub(super) blocks: Vec<Block>,
     proj_out: Linear,
-}
-
-/// What one step keeps of some frames.
-pub struct StepState {
-    tails: [Tail; 2],
-    caches: Vec<KvCache>,
-}
-
-/// A run of frames, and the states before it, each with the frames that it holds.
-pub struct Piece<'a> {
-    pub frames: usize,
-    pub earlier: Vec<(&'a StepState, usize)>,
-    pub kept_in: Option<(&'a StepState, usize)>,
-    /// `None` is the full mask.
-    pub chunk_frames: Option<usize>,
 }
 
 impl Block {
@@ -134,16 +120,20 @@ impl Dit {
         self.blocks.len() * BRANCHES * self.heads.bytes(device, frames)
     }
 
+    pub fn places(&self, g: &Graph, piece: &Piece) -> Places {
+        Places::new(g, Rope { head_size: self.heads.size, base: ROPE_BASE, adjacent_pairs: true }, piece)
+    }
+
     /// `x` is `[INPUTS, frames, BRANCHES]`.
-    pub fn velocity(&self, g: &Graph, x: Tensor, modulation: &Modulation, piece: &Piece) -> Tensor {
-        let h = self.transform(g, self.embed(g, x, piece), modulation, piece);
+    pub fn velocity(&self, g: &Graph, x: Tensor, modulation: &Modulation, piece: &Piece, places: &Places) -> Tensor {
+        let h = self.transform(g, self.embed(g, x, piece), modulation, piece, places);
         g.linear(modulate(g, h, &modulation.out), &self.proj_out)
     }
 
     pub(super) fn embed(&self, g: &Graph, x: Tensor, piece: &Piece) -> Tensor {
-        let latest = piece.kept_in.filter(|(_, frames)| *frames > 0).or(piece.earlier.last().copied());
         let convolve = |x: Tensor, index: usize, residual: Option<Tensor>| {
-            let [from, into] = [latest, piece.kept_in].map(|run| run.map(|(state, _)| &state.tails[index]));
+            let [from, into] =
+                [piece.history().last(), piece.kept_in].map(|run| run.map(|(state, _)| &state.tails[index]));
             let then = Then { activation: Activation::Mish, gate: None, residual };
             g.conv1d(x, Activation::Identity, &self.conv_pos_embed[index], Carry { from, into }, then)
         };
@@ -151,37 +141,26 @@ impl Dit {
         convolve(convolve(h, 0, None), 1, Some(h))
     }
 
-    pub(super) fn transform(&self, g: &Graph, mut h: Tensor, modulation: &Modulation, piece: &Piece) -> Tensor {
+    pub(super) fn transform(
+        &self,
+        g: &Graph,
+        mut h: Tensor,
+        modulation: &Modulation,
+        piece: &Piece,
+        places: &Places,
+    ) -> Tensor {
         let Heads { count, size, .. } = self.heads;
-        let first: usize = piece.earlier.iter().chain(&piece.kept_in).map(|(_, frames)| frames).sum();
-        let end = first + piece.frames;
-        let for_each_row =
-            |value: &dyn Fn(usize) -> usize| (first..end).map(value).collect::<Vec<_>>().repeat(BRANCHES);
-
-        let rotation =
-            g.rotation(Rope { head_size: size, base: ROPE_BASE, adjacent_pairs: true }, piece.frames, BRANCHES);
-        rotation.set(g, &for_each_row(&|frame| frame));
-        let mask = g.mask(end, piece.frames, BRANCHES);
-        if let Some(chunk) = piece.chunk_frames {
-            mask.set(g, &for_each_row(&|frame| (frame + 1).next_multiple_of(chunk).min(end)));
-        }
-        let kept_in = piece.kept_in.map(|(state, held)| {
-            let slots = g.slots(held + piece.frames, piece.frames, BRANCHES);
-            slots.set(g, &for_each_row(&|frame| frame - first + held));
-            (state, held + piece.frames, slots)
-        });
-
         for (index, (block, [attention, feed_forward])) in self.blocks.iter().zip(&modulation.blocks).enumerate() {
-            let qkv = g.rotate(g.linear(modulate(g, h, &attention.norm), &block.qkv), 2, &rotation);
+            let qkv = g.rotate(g.linear(modulate(g, h, &attention.norm), &block.qkv), 2, &places.rotation);
             let [q, k, v] = [0, 1, 2].map(|part| g.heads(qkv, size, part, 3, count));
             let cached = |state: &StepState, frames| g.cached_keys(&state.caches[index], 0..BRANCHES, frames);
             let mut runs: Vec<_> = piece.earlier.iter().map(|&(state, frames)| cached(state, frames)).collect();
-            runs.push(match &kept_in {
-                Some((state, frames, slots)) => g.append(cached(state, *frames), k, v, slots),
+            runs.push(match piece.kept_in {
+                Some((state, held)) => g.append(cached(state, held + piece.frames), k, v, &places.slots),
                 None => g.keys(self.heads, k, v),
             });
             let then = Then { gate: Some(&attention.gate), ..Then::add(h) };
-            h = g.linear_then(g.attention(q, &runs, &mask), &block.to_out, then);
+            h = g.linear_then(g.attention(q, &runs, &places.mask), &block.to_out, then);
 
             let inner =
                 g.linear_then(modulate(g, h, &feed_forward.norm), &block.expand, Then::activate(Activation::Gelu));

@@ -53,7 +53,8 @@ fn first_step(case: &Case) -> [Vec<f32>; 3] {
     let piece = flow.piece(0, 2 * tokens.len(), History { earlier: &[], kept_in: None });
     let residual = flow.dit.embed(&g, x, &piece);
     let qkv = g.linear(dit::modulate(&g, residual, &modulation.blocks[0][0].norm), &flow.dit.blocks[0].qkv);
-    let outputs = [flow.dit.velocity(&g, x, modulation, &piece), residual, qkv].map(|tensor| g.output(tensor));
+    let velocity = flow.dit.velocity(&g, x, modulation, &piece, &flow.dit.places(&g, &piece));
+    let outputs = [velocity, residual, qkv].map(|tensor| g.output(tensor));
     g.run(&cancel).unwrap();
     outputs.map(|output| g.read(output))
 }

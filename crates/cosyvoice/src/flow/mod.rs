@@ -5,6 +5,8 @@ mod encoder;
 #[cfg(test)]
 mod magnitude_tests;
 mod modulation;
+mod piece;
+mod replay;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -13,15 +15,19 @@ use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 use std::sync::Arc;
 
-use dit::{Dit, Piece, StepState};
+use dit::Dit;
 use encoder::Encoder;
 use ggml::{Arena, Cancel, Device, Graph};
 use modulation::Modulation;
+use parking_lot::Mutex;
+use piece::{Piece, StepState};
+use replay::Replayer;
 pub use stream::{FlowStream, PreparedVoice};
 
 use crate::checkpoint::Target;
 use crate::checkpoint::config::{FRAMES_PER_TOKEN, FlowConfig};
 use crate::checkpoint::tensor::Tensors;
+use crate::error::ensure_finite;
 use crate::{Attention, MEL_BINS, Result, noise};
 
 /// With the conditioning, and without.
@@ -36,6 +42,8 @@ pub struct Flow {
     /// One more than the steps.
     times: Vec<f32>,
     modulations: Vec<Modulation>,
+    /// `None` on a device that gains nothing from it.
+    replayer: Option<Mutex<Option<Replayer>>>,
 }
 
 /// What later frames need of earlier ones, at every step. Under the chunked mask it never changes.
@@ -69,7 +77,8 @@ impl Flow {
         let modulations = target.load(tensors, &format!("modulation {steps}"), |loader| {
             Modulation::load(&loader.at("decoder.estimator"), config.depth, dit.width, &times[..steps])
         })?;
-        Ok(Self { device: target.device.clone(), config, attention, encoder, dit, times, modulations })
+        let replayer = target.device.is_cuda().then(Mutex::default);
+        Ok(Self { device: target.device.clone(), config, attention, encoder, dit, times, modulations, replayer })
     }
 
     /// A state that is reserved but not yet filled.
@@ -121,15 +130,36 @@ impl Flow {
     }
 
     /// Carries [`start`](Self::start)'s noise to mel frames.
-    fn solve(&self, mut input: Vec<f32>, history: History, cancel: &Cancel) -> Result<Vec<f32>> {
+    fn solve(&self, input: Vec<f32>, history: History, cancel: &Cancel) -> Result<Vec<f32>> {
+        let count = input.len() / dit::INPUTS / BRANCHES;
+        let first = self.piece(0, count, history);
+        let Some(idle) = self.replayer.as_ref().filter(|_| Replayer::suits(&first)) else {
+            return self.integrate(input, history, |input, modulation, piece| {
+                let g = Graph::new(&self.device);
+                let x = g.input(input, &[dit::INPUTS, count, BRANCHES]);
+                Ok(g.evaluate(self.dit.velocity(&g, x, modulation, piece, &self.dit.places(&g, piece)), cancel)?)
+            });
+        };
+        let mut idle = idle.lock();
+        let replayer = Replayer::ready_for(self, &first, idle.take())?;
+        let mel =
+            self.integrate(input, history, |x, modulation, piece| replayer.velocity(x, modulation, piece, cancel))?;
+        // Only now is it certain that no value in its scratch area would get past a mask as a NaN.
+        *idle = Some(replayer);
+        Ok(mel)
+    }
+
+    /// Euler steps along the guided velocity.
+    fn integrate(
+        &self,
+        mut input: Vec<f32>,
+        history: History,
+        velocity: impl Fn(&[f32], &Modulation, &Piece) -> Result<Vec<f32>>,
+    ) -> Result<Vec<f32>> {
         let count = input.len() / dit::INPUTS / BRANCHES;
         let guidance = self.config.guidance;
         for (step, modulation) in self.modulations.iter().enumerate() {
-            let g = Graph::new(&self.device);
-            let x = g.input(&input, &[dit::INPUTS, count, BRANCHES]);
-            let velocity =
-                g.evaluate(self.dit.velocity(&g, x, modulation, &self.piece(step, count, history)), cancel)?;
-
+            let velocity = velocity(&input, modulation, &self.piece(step, count, history))?;
             let interval = self.times[step + 1] - self.times[step];
             let (guided, unguided) = velocity.split_at(count * MEL_BINS);
             for (row, input) in input.chunks_mut(dit::INPUTS).enumerate() {
@@ -139,6 +169,8 @@ impl Flow {
                 }
             }
         }
-        Ok(input.chunks(dit::INPUTS).take(count).flat_map(|row| &row[..MEL_BINS]).copied().collect())
+        let mel: Vec<_> = input.chunks(dit::INPUTS).take(count).flat_map(|row| &row[..MEL_BINS]).copied().collect();
+        ensure_finite(&mel)?;
+        Ok(mel)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! They depend on the step alone, so they are computed once, and two fifths of Flow's weights are never loaded.
 
-use ggml::Vector;
+use ggml::{Arena, Graph, Vector};
 
 use crate::Result;
 use crate::checkpoint::Loader;
@@ -25,6 +25,9 @@ pub struct Modulation {
     /// For attention, and for the feed-forward layers.
     pub blocks: Vec<[Gated; 2]>,
     pub out: Affine,
+    /// What those are pieces of: a vector for each block, and one for the output.
+    wholes: Vec<Vector>,
+    width: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -77,30 +80,43 @@ impl Modulation {
         let frequencies = (mlp.shape::<2>("0.weight")?[1] / 2).max(2);
         let layers = [Dense::load(&mlp.at(0), width, 2 * frequencies)?, Dense::load(&mlp.at(2), width, width)?];
 
-        // A layer's `parts` vectors at every step, with one added to those that are scales.
-        let table = |name: String, parts: usize, scales: &'static [usize]| -> Result<Vector> {
+        // A layer's `parts` vectors at every step, with one added to those that are scales; and one step's length.
+        let table = |name: String, parts: usize, scales: &'static [usize]| -> Result<(Vector, usize)> {
             let (layer, times) = (Dense::load(&loader.at(name), parts * width, width)?, times.to_vec());
-            Ok(loader.vector_of(times.len() * parts * width, move || {
+            let table = loader.vector_of(times.len() * parts * width, move || {
                 let mut values = layer.apply(&embed_times(&times, frequencies, layers)?)?.concat();
                 for (_, scale) in values.chunks_mut(width).enumerate().filter(|(i, _)| scales.contains(&(i % parts))) {
                     scale.iter_mut().for_each(|value| *value += 1.0);
                 }
                 Ok(values)
-            }))
+            });
+            Ok((table, parts * width))
         };
         let block = |index| table(format!("transformer_blocks.{index}.attn_norm.linear"), 6, &[1, 4]);
-        let blocks: Vec<_> = (0..depth).map(block).collect::<Result<_>>()?;
-        let out = table("norm_out.linear".into(), 2, &[0])?;
-
-        let at_step = |step: usize| {
-            let gated = |table: &Vector, first: usize| {
-                let [shift, scale, gate] = [0, 1, 2].map(|part| table.piece(6 * step + first + part, width));
-                Gated { norm: Affine { scale, shift }, gate }
-            };
-            let [scale, shift] = [0, 1].map(|part| out.piece(2 * step + part, width));
-            let blocks = blocks.iter().map(|table| [gated(table, 0), gated(table, 3)]).collect();
-            Self { blocks, out: Affine { scale, shift } }
-        };
+        let tables = (0..depth).map(block).chain([table("norm_out.linear".into(), 2, &[0])]);
+        let tables: Vec<_> = tables.collect::<Result<_>>()?;
+        let at_step =
+            |step| Self::over(tables.iter().map(|(table, length)| table.piece(step, *length)).collect(), width);
         Ok((0..times.len()).map(at_step).collect())
+    }
+
+    fn over(wholes: Vec<Vector>, width: usize) -> Self {
+        let gated = |whole: &Vector, first: usize| {
+            let [shift, scale, gate] = [0, 1, 2].map(|part| whole.piece(first + part, width));
+            Gated { norm: Affine { scale, shift }, gate }
+        };
+        let (out, blocks) = wholes.split_last().expect("the output has a vector");
+        let [scale, shift] = [0, 1].map(|part| out.piece(part, width));
+        let blocks = blocks.iter().map(|whole| [gated(whole, 0), gated(whole, 3)]).collect();
+        Self { blocks, out: Affine { scale, shift }, wholes, width }
+    }
+
+    /// Reserves room for any step's values.
+    pub fn alike(&self, arena: &mut Arena) -> Self {
+        Self::over(self.wholes.iter().map(|whole| whole.alike(arena)).collect(), self.width)
+    }
+
+    pub fn copy_to(&self, g: &Graph, other: &Self) {
+        self.wholes.iter().zip(&other.wholes).for_each(|(from, to)| g.copy_vector(from, to));
     }
 }

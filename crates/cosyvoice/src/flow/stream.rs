@@ -7,7 +7,6 @@ use ggml::Cancel;
 use super::{Flow, History, State};
 use crate::cache::Cache;
 use crate::checkpoint::config::FRAMES_PER_TOKEN;
-use crate::error::ensure_finite;
 use crate::noise::MOST_FRAMES;
 use crate::{Attention, Error, MEL_BINS, Result, SPEECH_TOKENS, Voice};
 
@@ -54,7 +53,7 @@ impl Flow {
         if !saved.map_or(Ok(false), |(cache, key)| cache.open_state(key, &state.arena))? {
             state.arena.zero()?;
             let input = self.start(&prepared, &voice.tokens, 0..frames / FRAMES_PER_TOKEN, cancel)?;
-            ensure_finite(&self.solve(input, History { earlier: &[], kept_in: Some(&state) }, cancel)?)?;
+            self.solve(input, History { earlier: &[], kept_in: Some(&state) }, cancel)?;
             saved.inspect(|(cache, key)| cache.save_state(key, state.arena.clone()));
         }
         prepared.state = Some(State { frames, ..state });
@@ -137,7 +136,6 @@ impl<'a> FlowStream<'a> {
     fn frames(&self, end: usize, history: History, cancel: &Cancel) -> Result<Vec<f32>> {
         let mut mel =
             self.flow.solve(self.flow.start(&self.voice, &self.tokens, self.done..end, cancel)?, history, cancel)?;
-        ensure_finite(&mel)?;
         mel.drain(..self.voice.tokens.len().min(end).saturating_sub(self.done) * FRAMES_PER_TOKEN * MEL_BINS);
         Ok(mel)
     }

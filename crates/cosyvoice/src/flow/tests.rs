@@ -43,10 +43,11 @@ fn flow_matches_pytorch() {
         let g = Graph::new(&case.device);
         let x = g.input(&flow.start(&prepared, &tokens, all, &cancel).unwrap(), &[dit::INPUTS, frames, BRANCHES]);
         let piece = flow.piece(0, frames, History { earlier: &[], kept_in: None });
-        let velocity = g.output(flow.dit.velocity(&g, x, &flow.modulations[0], &piece));
+        let places = flow.dit.places(&g, &piece);
+        let velocity = g.output(flow.dit.velocity(&g, x, &flow.modulations[0], &piece, &places));
         flow.dit.blocks.truncate(1);
         let input = g.output(flow.dit.embed(&g, x, &piece));
-        let block = g.output(flow.dit.transform(&g, input, &flow.modulations[0], &piece));
+        let block = g.output(flow.dit.transform(&g, input, &flow.modulations[0], &piece, &places));
         g.run(&cancel).unwrap();
         for (name, tensor) in [("flow.step0.input", input), ("flow.step0.block0", block)] {
             let (values, width) = (g.read(tensor), flow.dit.width);
@@ -97,4 +98,19 @@ fn streaming_gives_the_whole_result_within_any_budget() {
             assert!(relative_error(&streamed, &whole) <= limit, "a budget of {budget}");
         }
     }
+}
+
+#[test]
+fn replayed_graphs_give_the_result_of_fresh_ones() {
+    let case = Case::new("mini", Precision::F32, None);
+    let limit = if case.device.is_cpu() { 1e-5 } else { 1e-2 };
+    let (mut fresh, mut replaying) = (load(&case), load(&case));
+    (fresh.replayer, replaying.replayer) = (None, Some(Default::default()));
+    let (voice, new) = (case.voice(), case.ids("llm.generated").repeat(2));
+    // The shorter takes find the longest one's keys in the scratch area.
+    for (length, is_streamed) in [(new.len(), true), (31, false), (1, true)] {
+        let [ours, expected] = [&replaying, &fresh].map(|flow| mel(flow, &voice, &new[..length], AMPLE, is_streamed).0);
+        assert!(relative_error(&ours, &expected) <= limit, "{length} tokens");
+    }
+    assert!(replaying.replayer.unwrap().into_inner().is_some());
 }

@@ -123,8 +123,9 @@ impl Llm {
             let attended = g.attention(g.heads(qkv, size, 0, 1, heads), &[keys], &mask);
             h = g.linear_then(attended, &layer.o_proj, Then::add(h));
 
-            let gate_up = g.linear(g.rms_norm(h, norm_epsilon, &layer.post_attention_layernorm), &layer.gate_up_proj);
-            h = g.linear_then(g.swiglu(gate_up), &layer.down_proj, Then::add(h));
+            let inner =
+                g.linear_swiglu(g.rms_norm(h, norm_epsilon, &layer.post_attention_layernorm), &layer.gate_up_proj);
+            h = g.linear_then(inner, &layer.down_proj, Then::add(h));
         }
         Pass { graph: g, input, rotation, slots, mask, hidden: h }
     }

@@ -158,6 +158,20 @@ impl Graph {
         Keys { keys, values, ..cached }
     }
 
+    /// Copies some positions of every layer and lane, to start at position `at`, in one op. Each side's caches were
+    /// reserved one after another, on a device without tuned kernels.
+    pub fn copy_keys(&self, from: &[KvCache], positions: Range<usize>, to: &[KvCache], at: usize) {
+        assert!(self.device.tuning().is_none(), "packed keys cannot be moved");
+        let stacked = |caches: &[KvCache], first: usize| {
+            let KvCache { mut region, heads, capacity } = caches[0].clone();
+            assert!(caches[1..].iter().all(|cache| region.extend_over(&cache.region)), "the caches lie apart");
+            let (float, row) = (heads.packing(&self.device).precise, capacity * heads.size);
+            let all = self.stored(&region, ggml_type_of(float), &[row, region.bytes / float.bytes() / row]);
+            self.slice(all, 0, first * heads.size..(first + positions.len()) * heads.size)
+        };
+        self.copy(stacked(from, positions.start), stacked(to, at));
+    }
+
     /// Keys that last only as long as the graph, rounded as a cache would round them.
     pub fn keys(&self, heads: Heads, k: Tensor, v: Tensor) -> Keys {
         let [_, _, length, lanes] = k.shape();

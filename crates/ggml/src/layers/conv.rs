@@ -4,7 +4,7 @@ use crate::memory::Region;
 use crate::tuned::PANEL;
 use crate::tuned::product::Shape;
 use crate::tuned::rows::Operand;
-use crate::{Activation, Arena, Graph, Linear, Tensor, Then};
+use crate::{Activation, Arena, Graph, Linear, Tensor, Then, Vector};
 
 /// A causal convolution along time. Its one matrix runs `[outputs][taps][inputs of the group]`.
 #[derive(Clone)]
@@ -78,9 +78,14 @@ impl Graph {
         if let Some(into) = carry.into.filter(|_| context > 0) {
             let seen = if time >= context { x } else { extend() };
             let last = self.slice(seen, 1, seen.shape()[1] - context..seen.shape()[1]);
-            self.node(unsafe { ggml_cpy(self.context.0, self.raw(last), self.raw(tail(into))) });
+            self.copy(last, tail(into));
         }
         y
+    }
+
+    /// Gives `to` the rows of `from`.
+    pub fn copy_tail(&self, from: &Tail, to: &Tail) {
+        self.copy_vector(&Vector(from.0.clone()), &Vector(to.0.clone()));
     }
 
     /// A convolution whose context is the rows after, not before. `x` ends with them, so the result is shorter.

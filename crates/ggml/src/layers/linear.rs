@@ -76,6 +76,22 @@ impl Graph {
         shaped(y, [outputs, time, batch])
     }
 
+    /// SiLU of the first half of a layer's outputs, times the second half.
+    pub fn linear_swiglu(&self, x: Tensor, layer: &Linear) -> Tensor {
+        match layer {
+            // For a single row, CUDA makes one kernel of these three ops.
+            Linear { matrices, bias: None }
+                if self.device.is_cuda() && matrices.len() == 1 && x.count() == x.shape()[0] =>
+            {
+                let both = self.matrix(&matrices[0], 2);
+                let halves = [0, 1].map(|half| self.slice(both, 2, half..half + 1));
+                let [gate, up] = halves.map(|half| self.raw(self.product(half, x)));
+                self.node(unsafe { ggml_swiglu_split(self.context.0, gate, up) })
+            }
+            _ => self.apply(ggml_swiglu, self.linear(x, layer)),
+        }
+    }
+
     pub(super) fn matrix(&self, matrix: &Matrix, groups: usize) -> Tensor {
         let layout = matrix.layout;
         self.stored(&matrix.region, layout.ggml_type(), &[layout.depth, layout.outputs / groups, groups])
