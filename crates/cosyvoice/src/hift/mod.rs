@@ -22,7 +22,7 @@ use crate::error::ensure_finite;
 use crate::{MEL_BINS, Result};
 
 /// Frames a graph: on a CPU few enough that the activations stay in its caches, on a GPU enough to fill it.
-const CPU_WINDOW: usize = 25;
+const CPU_WINDOW_A_THREAD: usize = 14;
 const GPU_WINDOW: usize = 500;
 
 pub struct Hift {
@@ -93,17 +93,14 @@ impl<'a> HiftStream<'a> {
 
         // A frame's last spectra reach into the next frame's source.
         let end = ready(self.hift.generator.lookahead().max(self.hift.pitch.lookahead() + 1));
-        let window = if self.hift.device.is_cpu() { CPU_WINDOW } else { GPU_WINDOW };
+        let device = &self.hift.device;
+        let window = if device.is_cpu() { CPU_WINDOW_A_THREAD * device.threads() } else { GPU_WINDOW };
         while self.done < end {
             let count = (end - self.done).div_ceil((end - self.done).div_ceil(window));
             let spectra = self.spectra(self.done..self.done + count, cancel)?;
             ensure_finite(&spectra)?;
             self.done += count;
-            sink(&self.synthesis.push(
-                &self.hift.device,
-                spectra.as_chunks::<{ 2 * BINS }>().0,
-                is_last && self.done == end,
-            ));
+            sink(&self.synthesis.push(device, spectra.as_chunks::<{ 2 * BINS }>().0, is_last && self.done == end));
         }
         Ok(())
     }

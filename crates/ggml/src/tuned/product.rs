@@ -81,28 +81,36 @@ impl Product {
         part.weights.wrapping_add(panels.start * panel_bytes(part.float, self.shape.inputs * self.shape.taps))
     }
 
+    /// `residual` and `out` are the tile's first row, and the bytes from one row to the next.
     #[inline(always)]
-    unsafe fn finish_row<S: Simd>(
+    unsafe fn finish_tile<S: Simd>(
         &self,
         sums: *const f32,
+        rows: usize,
         columns: &Range<usize>,
-        residual: *const f32,
-        out: *mut f32,
+        residual: (*const f32, usize),
+        out: (*mut f32, usize),
     ) {
+        let Finish { bias, function, gate, has_residual } = self.finish;
         for column in columns.clone().step_by(S::LANES) {
             let count = columns.end - column;
-            let mut y = S::load(sums.add(column - columns.start));
-            if let Some(bias) = self.finish.bias {
-                y = S::add(y, S::load_up_to(bias.add(column), count));
+            let (mut bias_values, mut gate_values) = (S::splat(0.0), S::splat(1.0));
+            if let Some(bias) = bias {
+                bias_values = S::load_up_to(bias.add(column), count);
             }
-            y = self.finish.function.apply::<S>(y, column, count);
-            if let Some(gate) = self.finish.gate {
-                y = S::mul(y, S::load_up_to(gate.add(column), count));
+            if let Some(gate) = gate {
+                gate_values = S::load_up_to(gate.add(column), count);
             }
-            if self.finish.has_residual {
-                y = S::add(y, S::load_up_to(residual.add(column), count));
+            for r in 0..rows {
+                let y = S::add(S::load(sums.add(r * PANEL + column - columns.start)), bias_values);
+                let mut y = function.apply::<S>(y, column, count);
+                if has_residual {
+                    y = S::fma(y, gate_values, S::load_up_to(residual.0.byte_add(r * residual.1).add(column), count));
+                } else if gate.is_some() {
+                    y = S::mul(y, gate_values);
+                }
+                S::store_up_to(out.0.byte_add(r * out.1).add(column), y, count);
             }
-            S::store_up_to(out.add(column), y, count);
         }
     }
 }
@@ -142,10 +150,13 @@ impl Kernel for Product {
             };
             for first in rows.clone().step_by(tile_rows) {
                 let count = tile_rows.min(rows.end - first);
-                for r in first..first + count {
+                let (from, to) = (row::<f32>(residual, first, item, 0), row::<f32>(node, first, item, 0));
+                for r in 0..count {
                     for column in [first_column, columns.end - 1] {
-                        S::prefetch(row::<f32>(node, r, item, 0).add(column).cast());
-                        S::prefetch(row::<f32>(residual, r, item, 0).add(column).cast());
+                        S::prefetch(to.byte_add(r * node.nb[1]).add(column).cast());
+                        if self.finish.has_residual {
+                            S::prefetch(from.byte_add(r * residual.nb[1]).add(column).cast());
+                        }
                     }
                 }
                 let left = row::<u8>(x, first, item, 0);
@@ -172,10 +183,7 @@ impl Kernel for Product {
                     tile.multiply::<S>(count);
                     upcoming = upcoming.wrapping_add(tile.bytes_fetched());
                 }
-                for r in 0..count {
-                    let (residual, to) = (row(residual, first + r, item, 0), row(node, first + r, item, 0));
-                    self.finish_row::<S>(out.add(r * PANEL), &columns, residual, to);
-                }
+                self.finish_tile::<S>(out, count, &columns, (from, residual.nb[1]), (to, node.nb[1]));
             }
         }
     }

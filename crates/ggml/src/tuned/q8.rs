@@ -102,7 +102,7 @@ pub struct Quantize {
 }
 
 impl Quantize {
-    const TASK_ROWS: usize = 2 * ROW_GROUP;
+    const TASK_ROWS: usize = ROW_GROUP;
 
     /// The shape of the result, in bytes.
     pub fn shape(&self, inputs: usize) -> [usize; 2] {

@@ -7,7 +7,7 @@ use super::math::Function;
 use super::simd::Simd;
 use super::{Kernel, row};
 
-const TASK_VALUES: usize = 16_384;
+const TASK_VALUES: usize = 8192;
 
 pub trait RowKernel: 'static {
     /// Makes row `index` of batch item `item`.
