@@ -194,7 +194,7 @@ impl Tile {
                 for r in 0..ROWS {
                     let scale = S::splat((*activations.add(r)).scale);
                     for v in 0..2 {
-                        totals[r][v] = S::fma(S::to_float(sums[r][v]), S::mul(scale, scales[v]), totals[r][v]);
+                        totals[r][v] = S::fma(S::mul(S::to_float(sums[r][v]), scales[v]), scale, totals[r][v]);
                     }
                 }
             }
