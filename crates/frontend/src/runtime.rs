@@ -69,6 +69,9 @@ fn unpack(folder: &Path) -> io::Result<()> {
 /// A signed app may load only libraries signed with it, so a shipped copy comes first.
 fn locate() -> Result<PathBuf> {
     let executable = env::current_exe().unwrap_or_default();
+    // macOS names the link that the program was started through.
+    #[cfg(target_os = "macos")]
+    let executable = executable.canonicalize().unwrap_or(executable);
     let mut shipped =
         executable.parent().into_iter().flat_map(|at| SHIPPED_FOLDERS.map(|to| at.join(to).join(LIBRARY)));
     if let Some(library) = shipped.find(|library| library.is_file()) {
