@@ -38,6 +38,12 @@ function(ship target name)
     install(FILES $<TARGET_FILE:${target}> DESTINATION . RENAME cosy-${name}${CMAKE_SHARED_MODULE_SUFFIX})
 endfunction()
 
+if (MSVC)
+    # Windows lacks the Visual C++ runtime, which the modules, the programs and ONNX Runtime all need.
+    set(CMAKE_INSTALL_SYSTEM_RUNTIME_DESTINATION .)
+    include(InstallRequiredSystemLibraries)
+endif()
+
 if (GGML_CPU)
     # The heavy kernels are Rust's and chosen at run time, so two variants of what remains are enough.
     ship(ggml-cpu-haswell avx2)
