@@ -20,7 +20,14 @@ fn main() -> Result<()> {
     source::write_if_changed(&project.join("CMakeLists.txt"), PARENT_PROJECT.as_bytes())?;
 
     let macos = env::var("CARGO_CFG_TARGET_OS")? == "macos";
-    let installed = configure_cpu(&mut cmake::Config::new(&project))?
+    let msvc = env::var("CARGO_CFG_TARGET_ENV")? == "msvc";
+    let mut config = cmake::Config::new(&project);
+    if msvc {
+        // The cmake crate replaces CMake's flags for MSVC, losing both optimisation and unwinding.
+        config.define("CMAKE_C_FLAGS_RELEASE", "/O2 /Ob2 /DNDEBUG");
+        config.define("CMAKE_CXX_FLAGS_RELEASE", "/O2 /Ob2 /DNDEBUG /EHs");
+    }
+    let installed = configure_cpu(&mut config)?
         .profile("Release")
         .define("CMAKE_INSTALL_LIBDIR", "lib")
         .define("BUILD_SHARED_LIBS", "OFF")
@@ -35,7 +42,7 @@ fn main() -> Result<()> {
     compile_our_sources(&ggml.join("include"));
     println!("cargo::rustc-env=COSY_GGML_SOURCE={}", ggml.display());
     println!("cargo::metadata=source={}", ggml.display());
-    link(&installed.join("lib"), macos)
+    link(&installed.join("lib"), macos, msvc)
 }
 
 /// For this machine, or with `COSY_PORTABLE=1` for any of its architecture. Modules then cover newer processors.
@@ -57,7 +64,7 @@ fn compile_our_sources(include: &Path) {
     guard.cpp(true).std("c++17").flag_if_supported("/EHs").file("build/guard.cpp").compile("ggml-guard");
 }
 
-fn link(libraries: &Path, macos: bool) -> Result<()> {
+fn link(libraries: &Path, macos: bool, msvc: bool) -> Result<()> {
     println!("cargo::rustc-link-search=native={}", libraries.display());
     for library in ["ggml-cpu"].into_iter().chain(macos.then_some("ggml-metal")).chain(["ggml-base"]) {
         println!("cargo::rustc-link-lib=static={library}");
@@ -71,7 +78,7 @@ fn link(libraries: &Path, macos: bool) -> Result<()> {
         for framework in ["Accelerate", "Foundation", "Metal", "MetalKit"] {
             println!("cargo::rustc-link-lib=framework={framework}");
         }
-    } else if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+    } else if msvc {
         println!("cargo::rustc-link-lib=advapi32");
     } else {
         println!("cargo::rustc-link-lib=stdc++");
