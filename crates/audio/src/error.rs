@@ -20,9 +20,9 @@ pub enum Error {
     Empty { name: String },
     #[error("{name} is longer than {} minutes; cut out the part that you need", MAX_CLIP_SECONDS / 60)]
     TooLong { name: String },
-    #[error("\"{0}\" is not an audio format that Cosy writes; use wav, wav24, wav-float, flac, mp3, opus or pcm")]
+    #[error("\"{0}\" is not an audio format that Cosy writes; use wav, wav24, wav-float, flac, mp3, opus, aac or pcm")]
     UnknownFormat(String),
-    #[error("cannot tell the audio format from the name {0}; end it with .wav, .flac, .mp3, .opus or .pcm")]
+    #[error("cannot tell the audio format from the name {0}; end it with .wav, .flac, .mp3, .opus, .aac or .pcm")]
     UnknownExtension(String),
     #[error("{format} cannot be written at {rate} Hz; use a rate such as 24000, 44100 or 48000")]
     UnsupportedRate { format: Format, rate: u32 },

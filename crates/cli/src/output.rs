@@ -15,10 +15,10 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
-    /// Write a .wav, .flac, .mp3, .opus or .pcm file instead of playing; `-` is stdout
+    /// Write a .wav, .flac, .mp3, .opus, .aac or .pcm file instead of playing; `-` is stdout
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// wav, wav24, wav-float, flac, mp3, opus or pcm [default: by the extension; wav for a pipe]
+    /// wav, wav24, wav-float, flac, mp3, opus, aac or pcm [default: by the extension; wav for a pipe]
     #[arg(long, requires = "output")]
     format: Option<Format>,
     /// The sample rate to write [default: 24000]

@@ -71,7 +71,8 @@ impl Order {
             *voice = id.take();
         }
         let format = fields.take::<String>("response_format")?.map_or(Ok(Format::Mp3), |name| name.parse());
-        let unknown_format = |_| Failure::invalid("response_format", "the formats are mp3, opus, flac, wav and pcm");
+        let unknown_format =
+            |_| Failure::invalid("response_format", "the formats are mp3, opus, aac, flac, wav and pcm");
         let language = fields.take::<String>("language")?.map(|name| name.parse::<Language>()).transpose();
         let framing = match (fields.take::<String>("stream_format")?.as_deref(), fields.take("stream")?) {
             (Some("sse"), _) => Framing::Events,

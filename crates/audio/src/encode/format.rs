@@ -33,11 +33,14 @@ pub enum Format {
     Mp3,
     /// Opus in Ogg, at 48 kbit/s.
     Opus,
+    /// AAC-LC in ADTS, at up to 96 kbit/s for 24 kHz. Its sound starts 1,024 samples late, which ADTS cannot record.
+    Aac,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 7] = [Self::Wav, Self::Wav24, Self::WavFloat, Self::Pcm, Self::Flac, Self::Mp3, Self::Opus];
+    pub const ALL: [Self; 8] =
+        [Self::Wav, Self::Wav24, Self::WavFloat, Self::Pcm, Self::Flac, Self::Mp3, Self::Opus, Self::Aac];
 
     /// The format that a file's extension asks for.
     pub fn from_path(path: &Path) -> Result<Self> {
@@ -53,6 +56,7 @@ impl Format {
             Self::Flac => "flac",
             Self::Mp3 => "mp3",
             Self::Opus => "opus",
+            Self::Aac => "aac",
         }
     }
 
@@ -64,12 +68,15 @@ impl Format {
             Self::Flac => "audio/flac",
             Self::Mp3 => "audio/mpeg",
             Self::Opus => "audio/ogg",
+            Self::Aac => "audio/aac",
         }
     }
 
     pub(super) fn check_rate(self, rate: u32) -> Result<()> {
         let fits = match self {
-            Self::Mp3 => [8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000].contains(&rate),
+            Self::Mp3 | Self::Aac => {
+                [8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000].contains(&rate)
+            }
             Self::Flac => (8_000..=96_000).contains(&rate),
             _ => (8_000..=192_000).contains(&rate),
         };

@@ -1,7 +1,9 @@
 //! Samples to audio files and streams.
 
+mod aac;
 mod flac;
 mod format;
+mod id3;
 mod mp3;
 mod opus;
 mod wav;
@@ -67,6 +69,7 @@ impl<'a> Writer<'a> {
             }
             Format::Flac => Box::new(flac::Flac::new(rate, &encoding)?),
             Format::Mp3 => Box::new(mp3::Mp3::new(rate, encoding, seekable)?),
+            Format::Aac => Box::new(aac::Aac::new(rate, encoding)),
             Format::Opus => Box::new(opus::Opus::new(rate, &encoding, seekable)?),
         };
         let mut bytes = Vec::new();

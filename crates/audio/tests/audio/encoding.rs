@@ -36,12 +36,17 @@ fn every_format_reads_back_at_its_length_and_says_that_it_is_synthetic() {
 
         let clip = Clip::from_bytes(bytes).unwrap();
         assert_eq!(clip.rate, if format == Format::Opus { 48_000 } else { rate });
-        let expected = resample(&alto, RATE, clip.rate);
+        let mut expected = resample(&alto, RATE, clip.rate);
+        if format == Format::Aac {
+            // ADTS cannot tell a decoder to drop the frame that leads in, or the padding of the last.
+            expected.splice(..0, [0.0; 1024]);
+            expected.resize(expected.len().next_multiple_of(1024), 0.0);
+        }
         assert_eq!(clip.samples.len(), expected.len(), "{format} at {rate}");
         let least = match format {
             // libopus shifts speech by under a sample, which holds even its own files to 9.5 dB by this measure.
             Format::Opus => 9.0,
-            Format::Mp3 => 20.0,
+            Format::Mp3 | Format::Aac => 20.0,
             _ => 75.0,
         };
         let found = fidelity(&expected, &clip.samples);

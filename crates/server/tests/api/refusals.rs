@@ -18,7 +18,7 @@ fn a_bad_order_is_refused_with_its_field() {
         ("speed", json!(1e300), 400, "invalid_value"),
         ("seed", json!(-1), 400, "invalid_value"),
         ("language", json!("Elvish"), 400, "invalid_value"),
-        ("response_format", json!("aac"), 400, "invalid_value"),
+        ("response_format", json!("wma"), 400, "invalid_value"),
         ("stream_format", json!("socket"), 400, "invalid_value"),
         ("voice", json!("nobody"), 400, "voice_not_found"),
         ("model", json!("tts-10"), 404, "model_not_found"),

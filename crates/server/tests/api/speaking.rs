@@ -60,9 +60,9 @@ fn every_framing_and_format_carries_the_same_speech() {
     let audio = events.iter().flat_map(|event| BASE64_STANDARD.decode(event["audio"].as_str().unwrap()).unwrap());
     assert_same_speech(&audio.collect::<Vec<_>>(), &expected);
 
-    for (format, kind) in [("mp3", "audio/mpeg"), ("opus", "audio/ogg"), ("flac", "audio/flac"), ("wav", "audio/wav")] {
+    for (format, kind) in [("mp3", "mpeg"), ("opus", "ogg"), ("aac", "aac"), ("flac", "flac"), ("wav", "wav")] {
         let answer = speak(format, "voice", json!("alloy"));
-        assert_eq!(answer.headers["content-type"], kind);
+        assert_eq!(answer.headers["content-type"], format!("audio/{kind}"));
         let seconds = Clip::from_bytes(answer.audio()).unwrap().seconds();
         assert!((seconds - expected.len() as f64 / 48_000.0).abs() < 0.15, "{format}: {seconds}");
     }
