@@ -14,6 +14,8 @@ const LONGEST_WORD: usize = 60;
 const LONGEST_PRONUNCIATION: usize = 400;
 /// In order of preference, so that either side may hold the later ones. The last few are what spreadsheets write.
 const SEPARATORS: [&str; 12] = [" = ", "\t", "=>", "=", "＝", "->", "→", ";", ",", ":", "：", "，"];
+/// Text holds these too, so a row with two kinds could be divided at either.
+const COLUMN_MARKS: [(&str, &str); 4] = [("\t", "tab"), (";", "semicolon"), (",", "comma"), (": ", "colon")];
 
 /// One word or phrase, and how to say it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,19 +38,33 @@ impl Entry {
         let line = line.trim();
         let is_comment =
             line.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', '#']) || !rest.contains(" = "));
-        if is_comment || line.chars().all(|c| ",;\t\" ".contains(c)) {
+        let is_excels_hint = matches!(line, "sep=," | "sep=;");
+        if is_comment || is_excels_hint || line.chars().all(|c| ",;\t\" ".contains(c)) {
             return Ok(None);
         }
-        let not_an_entry = || Error::NotAnEntry(line.chars().take(LONGEST_WORD).collect());
-        let separator = SEPARATORS.into_iter().find(|separator| line.contains(separator)).ok_or_else(not_an_entry)?;
+        let quoted = || line.chars().take(LONGEST_WORD).collect();
+        let not_an_entry = || Error::NotAnEntry(quoted());
+        let line = without_padding(line);
+        // A spreadsheet of one column puts the whole entry in quotes.
+        let [masked, plain] = [masked(&line), line.clone()].map(|text| {
+            SEPARATORS.into_iter().find(|separator| text.contains(separator)).map(|separator| (text, separator))
+        });
+        let (text, separator) = masked.or(plain).ok_or_else(not_an_entry)?;
         let is_table = matches!(separator, "\t" | ";" | ",");
-        let cells = if is_table { line.trim_start_matches(separator).trim_end_matches(separator) } else { line };
+        let from_word = if is_table { text.trim_start_matches(separator) } else { &text };
+        let cells = if is_table { from_word.trim_end_matches(separator) } else { from_word };
         let (word, pronunciation) = cells.split_once(separator).ok_or_else(not_an_entry)?;
-        let pronunciation = pronunciation.trim_start_matches(separator).trim();
-        let unquoted = |side: &str| side.trim().trim_matches(['"', '“', '”']).to_owned();
-        let entry = Self::new(&unquoted(word), &unquoted(pronunciation));
-        let is_one_quoted_cell = pronunciation.starts_with('"') && !entry.pronunciation.contains('"');
-        let has_third_column = is_table && pronunciation.contains(separator) && !is_one_quoted_cell;
+        let pronunciation = pronunciation.trim_start_matches(separator);
+        let mut marks = COLUMN_MARKS.into_iter().filter(|(mark, _)| is_table && cells.contains(mark));
+        if let (Some((_, first)), Some((_, second))) = (marks.next(), marks.next()) {
+            return Err(Error::UnclearEntry { line: quoted(), marks: [first, second] });
+        }
+        let has_third_column = is_table && pronunciation.contains(separator);
+
+        let typed = &line[text.len() - from_word.len()..][..cells.len()];
+        let sides = [&typed[..word.len()], &typed[cells.len() - pronunciation.len()..]];
+        let [word, pronunciation] = sides.map(|side| side.trim().trim_matches(['"', '“', '”']));
+        let entry = Self::new(word, pronunciation);
         match (entry.word.to_lowercase().as_str(), entry.pronunciation.to_lowercase().as_str()) {
             ("word", "pronunciation") => Ok(None),
             ("pronunciation", "word") => Err(not_an_entry()),
@@ -72,6 +88,27 @@ impl Entry {
         };
         spoken.map_err(|problem| Error::BadEntry { word: self.word.chars().take(LONGEST_WORD).collect(), problem })
     }
+}
+
+/// A tab beside another separator only lines the columns up.
+fn without_padding(line: &str) -> String {
+    let mut joined = String::new();
+    for cell in line.split('\t').map(str::trim).filter(|cell| !cell.is_empty()) {
+        if !joined.is_empty() {
+            let is_padding = SEPARATORS.iter().any(|mark| joined.ends_with(mark) || cell.starts_with(mark));
+            joined.push(if is_padding { ' ' } else { '\t' });
+        }
+        joined.push_str(cell);
+    }
+    joined
+}
+
+/// The line at the same length, with no separator left inside quotes.
+fn masked(line: &str) -> String {
+    let parts: Vec<_> = line.split('"').collect();
+    let is_quoted = |index: usize| index % 2 == 1 && index + 1 < parts.len();
+    let mask = |(index, part): (usize, &&str)| if is_quoted(index) { "_".repeat(part.len()) } else { (*part).into() };
+    parts.iter().enumerate().map(mask).collect::<Vec<_>>().join("\"")
 }
 
 /// Pronunciations that replace whole words, the longest match first.

@@ -39,4 +39,16 @@ pub enum Error {
     /// A line of a pronunciation dictionary that is neither an entry nor a comment.
     #[error("\"{0}\" is not an entry; write just `word = pronunciation`, in that order, or start the line with #.")]
     NotAnEntry(String),
+    /// A line of a pronunciation dictionary that could be divided in two ways.
+    #[error(
+        "\"{line}\" holds both a {} and a {}, and either could end the word; write it as `word = pronunciation`.",
+        marks[0],
+        marks[1]
+    )]
+    UnclearEntry {
+        /// How it starts.
+        line: String,
+        /// The names of the two separators.
+        marks: [&'static str; 2],
+    },
 }

@@ -72,14 +72,35 @@ fn lines_are_read_as_people_type_them() {
         "\"SQL\",\"sequel\"",
         "SQL;sequel;;",
         "SQL: sequel",
+        "SQL,\tsequel",
+        "SQL\t;\tsequel",
+        "SQL\t=\tsequel",
+        "\"SQL = sequel\"",
     ] {
         assert_eq!(Entry::from_line(line), Ok(Some(Entry::new("SQL", "sequel"))), "{line}");
     }
-    for line in ["", "# a = b", "#note", ",,", "Word,Pronunciation"] {
+    for line in ["", "# a = b", "#note", ",,", "sep=;", "Word,Pronunciation"] {
         assert_eq!(Entry::from_line(line), Ok(None));
     }
     assert_eq!(Entry::from_line("SQL,,\"ess, cue\""), Ok(Some(Entry::new("SQL", "ess, cue"))));
     for line in ["My words", "My words,,", "SQL,sequel,checked", "pronunciation\tword"] {
         assert!(Entry::from_line(line).is_err(), "{line}");
+    }
+}
+
+#[test]
+fn a_row_with_two_kinds_of_separator_is_never_guessed_at() {
+    for (line, cause) in [
+        ("Nginx,engine\tx", "both a tab and a comma"),
+        ("New\tYork,noo yawk", "both a tab and a comma"),
+        ("Nginx;engine\tx", "both a tab and a semicolon"),
+        ("SQL,ess; cue", "both a semicolon and a comma"),
+        ("SQL: ess, cue", "both a comma and a colon"),
+    ] {
+        let error = Entry::from_line(line).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    for line in ["\"Évry, Paris\",\"ev\tree\"", "\"Évry, Paris\"\tev ree", "Évry, Paris = ev\tree"] {
+        assert_eq!(Entry::from_line(line), Ok(Some(Entry::new("Évry, Paris", "ev ree"))), "{line}");
     }
 }
