@@ -1,6 +1,7 @@
 //! What is kept on disk because it is slow to make: prepared weights, and each voice's Flow state.
 //!
-//! Every file can be made again, so a failure to write one is not an error.
+//! Each kind has a folder, and each model a folder in that. Every file can be made again, so a failure to write one
+//! is not an error.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,11 +14,13 @@ use parking_lot::Mutex;
 
 use crate::{Error, ModelFiles, Result};
 
-/// Part of every file's name. Raise it when a network prepares its weights or its state differently.
+/// Part of every model's folder name. Raise it when a network prepares its weights or its state differently.
 const VERSION: u32 = 1;
 const MOST_BYTES_A_KIND: u64 = 6 << 30;
 /// A partial file this old was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+const WEIGHTS: &str = "weights";
+const VOICES: &str = "voices";
 
 pub struct Cache {
     folder: Option<PathBuf>,
@@ -33,18 +36,20 @@ impl Cache {
         Self { folder: folder.map(Into::into), identity, saving: Mutex::default() }
     }
 
+    fn own_folder(&self, kind: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(kind).join(short_hash(&self.identity)))
+    }
+
     pub fn load_weights(&self, weights: Weights<Error>, label: &str) -> Result<()> {
-        let folder = self.folder.as_ref().map(|folder| folder.join("weights"));
-        let identity = format!("{} {label}", self.identity);
-        if weights.load(folder.as_deref().map(|folder| (folder, identity.as_str())))? {
-            folder.as_deref().map(trim);
+        let folder = self.own_folder(WEIGHTS);
+        if weights.load(folder.as_deref().map(|folder| (folder, label)))? {
+            folder.as_deref().map(trim_beside);
         }
         Ok(())
     }
 
     fn state_path(&self, key: &str) -> Option<PathBuf> {
-        let hash = blake3::hash(format!("{} {key}", self.identity).as_bytes());
-        Some(self.folder.as_ref()?.join("voices").join(format!("{}.state", &hash.to_hex()[..32])))
+        Some(self.own_folder(VOICES)?.join(format!("{}.state", short_hash(key))))
     }
 
     /// Fills `arena` with the state saved under `key`, and says whether there was one.
@@ -58,7 +63,7 @@ impl Cache {
         self.finish_saving();
         self.saving.lock().replace(thread::spawn(move || {
             arena.save(&path).ok();
-            path.parent().map(trim);
+            path.parent().map(trim_beside);
         }));
     }
 
@@ -73,8 +78,23 @@ impl Drop for Cache {
     }
 }
 
-fn trim(folder: &Path) {
-    trim_to(folder, MOST_BYTES_A_KIND);
+impl ModelFiles {
+    /// The folders under [`Options::cache_dir`](crate::Options::cache_dir) that only this model uses.
+    pub fn cache_folders(&self, cache_dir: &Path) -> Vec<PathBuf> {
+        let cache = Cache::new(Some(cache_dir), self);
+        [WEIGHTS, VOICES].iter().filter_map(|kind| cache.own_folder(kind)).collect()
+    }
+}
+
+fn short_hash(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..32].into()
+}
+
+/// All models share one limit for a kind.
+fn trim_beside(own_folder: &Path) {
+    if let Some(kind) = own_folder.parent() {
+        trim_to(kind, MOST_BYTES_A_KIND);
+    }
 }
 
 /// Removes abandoned files, and the least recently used ones past `limit`.
@@ -83,7 +103,9 @@ fn trim_to(folder: &Path, limit: u64) {
         let metadata = entry.metadata().ok()?;
         Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
     };
-    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let with_contents = |entry: fs::DirEntry| entries(&entry.path()).chain([entry]);
+    let mut files: Vec<_> = entries(folder).flat_map(with_contents).filter_map(describe).collect();
     files.sort();
     let mut total = 0;
     for (age, bytes, path) in files {
@@ -111,9 +133,15 @@ mod tests {
     #[test]
     fn trimming_keeps_recent_files_and_strangers() {
         let folder = tempfile::tempdir().unwrap();
-        let files =
-            [("new.state", 1), ("old.state", 2), ("live.partial", 1), ("dead.partial", 9000), ("notes.txt", 9000)];
+        let files = [
+            ("a/new.state", 1),
+            ("b/old.state", 2),
+            ("a/live.partial", 1),
+            ("dead.partial", 9000),
+            ("notes.txt", 9000),
+        ];
         for (name, age) in files {
+            fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
             let file = File::create(folder.path().join(name)).unwrap();
             file.set_len(10).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();

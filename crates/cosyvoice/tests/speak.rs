@@ -93,8 +93,8 @@ fn a_cache_on_disk_changes_nothing_even_when_it_is_cut_short() {
     let cached = || samples(&load(Options { cache_dir: Some(folder.path().into()), ..Options::default() }), 1);
     let expected = samples(&load(Options::default()), 1);
     assert!(cached() == expected && cached() == expected);
-    for (kind, count) in [("weights", 5), ("voices", 1)] {
-        let files: Vec<_> = folder.path().join(kind).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    for (kind, count) in ModelFiles::mini().cache_folders(folder.path()).iter().zip([5, 1]) {
+        let files: Vec<_> = kind.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         assert_eq!(files.len(), count);
         files.iter().for_each(|path| std::fs::write(path, b"short").unwrap());
     }

@@ -138,7 +138,8 @@ impl Models {
         self.remember(&model.name)
     }
 
-    /// Deletes a model, or what an unfinished download of it has brought. A default used in place is only forgotten.
+    /// Deletes a model with its part of the cache, or what an unfinished download of it has brought. A default used in
+    /// place keeps its own files.
     pub fn remove(&self, name: &str) -> Result<()> {
         if name.eq_ignore_ascii_case(MINI) {
             return Err(ModelError::BuiltIn.into());
@@ -152,7 +153,10 @@ impl Models {
         }
         let staging = is_here.then(|| Staging::lock(&self.home, name)).transpose()?;
         Settings::update(&self.home, |settings| drop(settings.model.take_if(is_this)))?;
-        staging.map_or(Ok(()), Staging::uninstall)
+        // What a damaged model left cannot be found, and goes when the cache is full.
+        let cached = self.open(name).map(|model| model.files.cache_folders(&self.home.cache())).unwrap_or_default();
+        staging.map_or(Ok(()), Staging::uninstall)?;
+        cached.iter().try_for_each(|folder| staging::remove_folder(folder))
     }
 
     fn open(&self, name: &str) -> Result<Model> {

@@ -2,8 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cosy_studio::models::{CATALOGUE, Models};
+use cosy_studio::speech::Speaker;
 use cosy_studio::{Code, Home, Result};
-use cosyvoice::Cancel;
+use cosyvoice::{Cancel, DeviceChoice, Options};
 
 fn mini() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../models/mini")
@@ -32,6 +33,26 @@ fn the_demo_model_stands_in_until_one_is_imported() {
     assert!(model.name == "mini-imported" && !model.is_stand_in && model.files.frontend().is_ok());
     models.remove("mini-imported").unwrap();
     assert!(models.resolve(None).unwrap().is_stand_in);
+}
+
+#[test]
+fn a_removed_model_takes_its_prepared_weights_and_leaves_the_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::at(folder.path());
+    let models = Models::new(&home);
+    let load = |name| {
+        let options = Options { device: DeviceChoice::Cpu, threads: Some(1), ..Options::default() };
+        Speaker::load(&home, &models.resolve(Some(name)).unwrap(), &options).unwrap();
+    };
+    let cached =
+        || -> Vec<_> { home.cache().join("weights").read_dir().unwrap().map(|it| it.unwrap().path()).collect() };
+    load("mini");
+    let before = cached();
+    import(&models, &mini(), Some("mine")).unwrap();
+    load("mine");
+    assert!(cached().len() > before.len());
+    models.remove("Mine").unwrap();
+    assert_eq!(cached(), before);
 }
 
 #[test]
