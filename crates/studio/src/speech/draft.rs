@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use cosy_text::{Segment, detect_language};
-use cosyvoice::{Cancel, Mode, Utterance};
+use cosy_text::{Language, Segment, detect_language};
+use cosyvoice::{Cancel, Mode, Utterance, Voice};
 
 use super::engine::Engine;
 use super::length::check_length;
@@ -23,6 +23,26 @@ pub(super) struct Attempt<'a> {
     pub index: usize,
     /// Counted from 1.
     pub number: u32,
+    pub transcript: Option<Transcript>,
+}
+
+/// A voice's transcript that fits its clip, as judged once for a request.
+#[derive(Clone, Copy)]
+pub(super) struct Transcript {
+    language: Option<Language>,
+}
+
+impl Transcript {
+    fn of(voice: &Voice, engine: &dyn Engine) -> Option<Self> {
+        let text = voice.transcript.as_deref()?;
+        let ratio = voice.tokens.len().checked_div(engine.count_tokens(text))?;
+        PLAUSIBLE_TRANSCRIPT.contains(&ratio).then(|| Self { language: detect_language(text) })
+    }
+
+    /// Continuing a clip in another language would carry its accent over.
+    fn leads_into(self, segment: &Segment) -> bool {
+        self.language.zip(segment.language).is_none_or(|(own, other)| own == other)
+    }
 }
 
 /// Speech tokens of a believable length, yet to be rendered.
@@ -35,8 +55,9 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Attempt<'a> {
     /// The first try at each segment.
-    pub fn firsts(request: &'a Request<'a>) -> impl Iterator<Item = Self> {
-        (0..request.segments.len()).map(move |index| Self { request, index, number: 1 })
+    pub fn firsts(request: &'a Request<'a>, engine: &dyn Engine) -> impl Iterator<Item = Self> + use<'a> {
+        let transcript = Transcript::of(request.voice, engine);
+        (0..request.segments.len()).map(move |index| Self { request, index, number: 1, transcript })
     }
 
     pub fn segment(&self) -> &'a Segment {
@@ -54,23 +75,14 @@ impl<'a> Attempt<'a> {
         u32::from_le_bytes(hash.as_bytes().as_chunks().0[0]).into()
     }
 
-    pub fn utterance(&self, engine: &dyn Engine) -> Utterance<'a> {
+    pub fn utterance(&self) -> Utterance<'a> {
+        let can_continue = self.transcript.is_some_and(|transcript| transcript.leads_into(self.segment()));
         let mode = match self.request.instruction() {
             Some(instruction) => Mode::Instruct(instruction.into()),
-            None if self.number <= ZERO_SHOT_ATTEMPTS && self.can_continue_transcript(engine) => Mode::ZeroShot,
+            None if self.number <= ZERO_SHOT_ATTEMPTS && can_continue => Mode::ZeroShot,
             None => Mode::CrossLingual,
         };
         Utterance { text: &self.segment().text, voice: self.request.voice, mode, seed: self.seed() }
-    }
-
-    fn can_continue_transcript(&self, engine: &dyn Engine) -> bool {
-        let voice = self.request.voice;
-        voice.transcript.as_deref().is_some_and(|transcript| {
-            let ratio = voice.tokens.len().checked_div(engine.count_tokens(transcript));
-            // Continuing a clip in another language would carry its accent over.
-            let languages = detect_language(transcript).zip(self.segment().language);
-            ratio.is_some_and(|ratio| PLAUSIBLE_TRANSCRIPT.contains(&ratio)) && languages.is_none_or(|(a, b)| a == b)
-        })
     }
 
     pub fn check(&self, engine: &dyn Engine, tokens: Vec<u32>) -> Result<Vec<u32>, Fault> {
@@ -98,7 +110,7 @@ fn draft_all<'a>(
     let mut pending: Vec<(usize, Attempt)> = attempts.iter().copied().enumerate().collect();
     let mut settled = Vec::new();
     while !pending.is_empty() {
-        let utterances: Vec<_> = pending.iter().map(|(_, attempt)| attempt.utterance(engine)).collect();
+        let utterances: Vec<_> = pending.iter().map(|(_, attempt)| attempt.utterance()).collect();
         let outcomes = engine.generate(&utterances, cancel)?;
         for ((place, attempt), outcome) in std::mem::take(&mut pending).into_iter().zip(outcomes) {
             match outcome.map_err(Fault::Engine).and_then(|tokens| attempt.check(engine, tokens)) {

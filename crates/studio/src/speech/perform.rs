@@ -27,10 +27,10 @@ pub(super) fn speak(
 ) -> Result<Take> {
     let mut performance = Performance::new(engine, request, delivery, Track::new(sink, cancel))?;
     if matches!(delivery, Delivery::Whole) && request.segments.len() > 1 {
-        return performance.finish(drafts(engine, Attempt::firsts(request), BATCH, cancel));
+        return performance.finish(drafts(engine, Attempt::firsts(request, engine), BATCH, cancel));
     }
     let started = engine.now();
-    for attempt in Attempt::firsts(request) {
+    for attempt in Attempt::firsts(request, engine) {
         // Decoding first lets a bad take be retried unheard, but the listener must have enough to hear meanwhile.
         let delivered = performance.track.position as f64 / f64::from(SAMPLE_RATE);
         let in_hand = delivered - (engine.now() - started).as_secs_f64();
@@ -50,7 +50,7 @@ pub(super) fn speak_many(
     cancel: &Cancel,
     done: &mut dyn FnMut(usize, Result<Recording>) -> Result<()>,
 ) -> Result<()> {
-    let mut all = drafts(engine, requests.iter().flat_map(Attempt::firsts), BATCH, cancel);
+    let mut all = drafts(engine, requests.iter().flat_map(|request| Attempt::firsts(request, engine)), BATCH, cancel);
     for (index, request) in requests.iter().enumerate() {
         let mut own = all.by_ref().take(request.segments.len());
         let mut samples = Vec::new();
@@ -77,7 +77,7 @@ pub(super) fn render_again(
     }
     let request = Request { seed: take.seed, ..*request };
     let mut performance = Performance::new(engine, &request, Delivery::Whole, Track::new(sink, cancel))?;
-    for (first, spoken) in Attempt::firsts(&request).zip(&take.segments) {
+    for (first, spoken) in Attempt::firsts(&request, engine).zip(&take.segments) {
         let draft = Draft {
             attempt: Attempt { number: spoken.attempts, ..first },
             tokens: spoken.tokens.clone(),
@@ -123,7 +123,7 @@ impl<'a> Performance<'a> {
         loop {
             let (engine, pace, start) = (self.engine, self.pace(), self.track.position);
             let outcome = self.track.record(self.treatment(attempt), |cancel, sink| {
-                Ok(attempt.check(engine, engine.speak(&attempt.utterance(engine), pace, cancel, sink)?))
+                Ok(attempt.check(engine, engine.speak(&attempt.utterance(), pace, cancel, sink)?))
             })?;
             match self.conclude(attempt, start, outcome)? {
                 Ok(()) => return Ok(()),

@@ -1,6 +1,6 @@
 //! The render path on a made-up engine that fails as it is told to.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,7 @@ struct Scripted {
     cost: Duration,
     seen: RefCell<Vec<(Mode, u64)>>,
     batches: RefCell<Vec<usize>>,
+    texts_counted: Cell<usize>,
 }
 
 fn scripted(acts: &[Act]) -> Scripted {
@@ -44,6 +45,7 @@ fn scripted(acts: &[Act]) -> Scripted {
         cost: Duration::ZERO,
         seen: RefCell::default(),
         batches: RefCell::default(),
+        texts_counted: Cell::default(),
     }
 }
 
@@ -66,6 +68,7 @@ fn ended(tokens: Vec<u32>) -> Result<Vec<u32>, BadTake> {
 
 impl Engine for Scripted {
     fn count_tokens(&self, text: &str) -> usize {
+        self.texts_counted.update(|count| count + 1);
         text.split(' ').count()
     }
 
@@ -153,6 +156,13 @@ fn a_segment_that_always_fails_is_reported_after_trying_other_seeds_and_modes() 
     let seen = engine.seen.borrow();
     assert_eq!(seen.iter().map(|(_, seed)| seed).collect::<HashSet<_>>().len(), 5);
     assert!(matches!((&seen[0].0, &seen[4].0), (Mode::ZeroShot, Mode::CrossLingual)));
+}
+
+#[test]
+fn the_transcript_is_judged_once_for_all_segments_and_attempts() {
+    let engine = scripted(&[Short, Long]);
+    speak(&engine, THREE, Delivery::Whole).0.unwrap();
+    assert_eq!((engine.seen.borrow().len(), engine.texts_counted.get()), (5, 1));
 }
 
 #[test]
