@@ -1,6 +1,6 @@
 //! `cosy batch`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,7 +86,7 @@ struct SpeechArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Files")]
 struct ExportArgs {
-    /// wav, wav24, wav-float, flac, mp3 or opus [default: wav]
+    /// wav, wav24, wav-float, flac, mp3, opus or aac [default: wav]
     #[arg(long)]
     format: Option<Format>,
     /// The sample rate to write [default: 24000]
@@ -155,6 +155,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     args.pick.iter().try_for_each(|(id, take)| job.pick(id, *take))?;
     args.redo.iter().try_for_each(|id| job.redo(id))?;
+    uncast(&job.uncast()).into_iter().for_each(report::note);
 
     let bar = report::progress_bar(0, "{spinner} [{bar:30}] {pos}/{len} {wide_msg}");
     let load = || args.engine.speaker(context, &model);
@@ -216,9 +217,7 @@ fn print_plan(job: &Job, scope: &Scope, export: &ExportSettings, context: &Conte
     }
     let voices: Vec<_> = estimate.voices.iter().map(|(voice, lines)| format!("{voice} ({lines})")).collect();
     report::line(format_args!("\nVoices: {}", voices.join(", ")));
-    if !estimate.uncast.is_empty() {
-        report::line(format_args!("Without a voice (see --cast): {}", Vec::from_iter(estimate.uncast).join(", ")));
-    }
+    uncast(&estimate.uncast).into_iter().for_each(report::line);
     match &files[..] {
         [first, .., last] => report::line(format_args!("Files: {}, from {first} to {last}", files.len())),
         only => report::line(format_args!("File: {}", only.concat())),
@@ -234,6 +233,12 @@ fn print_plan(job: &Job, scope: &Scope, export: &ExportSettings, context: &Conte
         None => report::line("Time: known once this model has run a job on this machine"),
     }
     Ok(())
+}
+
+/// A mistyped `--cast` would otherwise go unnoticed until the audio is heard.
+fn uncast(characters: &BTreeSet<String>) -> Option<String> {
+    let names = Vec::from_iter(characters.iter().map(String::as_str)).join(", ");
+    (!names.is_empty()).then(|| format!("Without a voice (see --cast): {names}"))
 }
 
 fn print_summary(summary: &Summary, exported: &Exported, folder: &std::path::Path) {

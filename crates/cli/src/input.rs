@@ -10,6 +10,9 @@ use cosy_studio::{Code, Error, Result};
 
 use crate::report;
 
+/// Scripts whose times or packing would be spoken, or choked on, as text.
+const BATCH_EXTENSIONS: [&str; 4] = ["srt", "vtt", "xlsx", "epub"];
+
 #[derive(clap::Args)]
 pub struct TextArgs {
     /// The text; without it or -f, it is read from stdin
@@ -38,6 +41,9 @@ impl TextArgs {
 
 fn read(source: impl Read, name: &Path) -> Result<String> {
     let refused = |reason: String| Error::new(Code::InvalidInput, format!("cannot read {}: {reason}", name.display()));
+    if name.extension().is_some_and(|found| BATCH_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))) {
+        return Err(refused("it is a script and not plain text; give it to `cosy batch`".into()));
+    }
     let mut bytes = Vec::new();
     source.take(TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, cause))?;
     if bytes.len() as u64 > TEXT_BYTES {

@@ -163,6 +163,13 @@ fn a_file_that_is_not_cosys_is_kept() {
 }
 
 #[test]
+fn a_character_who_was_left_without_a_voice_is_named() {
+    let sandbox = with_script("s.csv", "character,text\nGuard,Move along now.\nCook,Soup is ready.");
+    let run = batch(&sandbox, "s.csv", &["--cast", "Gaurd=bass", "--cast", "Cook=alto"]).succeeds();
+    assert!(run.stderr.contains("Without a voice (see --cast): Guard\n"), "{}", run.stderr);
+}
+
+#[test]
 fn cues_start_on_time_and_are_hurried_only_so_far() {
     let cues = |ends: [u64; 3]| {
         let cue = |(start, end): (u64, u64)| {
@@ -191,7 +198,7 @@ fn cues_start_on_time_and_are_hurried_only_so_far() {
 #[test]
 fn a_line_that_cannot_be_spoken_is_listed_and_the_rest_finish() {
     // The demo model reads a tag out, and this one takes far longer than any tag may.
-    let sandbox = with_script("s.csv", &format!("id,text\nbad,[{}]\ngood,Yes.", "hello".repeat(16)));
+    let sandbox = with_script("s.csv", &format!("id,text\nbad,<{}>\ngood,Yes.", "hello".repeat(16)));
     let run = batch(&sandbox, "s.csv", &[]).fails(1, "1 line failed");
     assert!(run.text().contains(r#""failed":[{"id":"bad""#), "{}", run.text());
     assert_eq!(files(&sandbox).keys().collect::<Vec<_>>(), ["good.wav", "manifest.csv", "manifest.json"]);

@@ -20,6 +20,19 @@ fn segments_are_printed_one_a_line() {
 }
 
 #[test]
+fn only_the_demo_model_is_spared_typography() {
+    let spoken = |model| printed(&Sandbox::new(), &["text", "It’s late—we must go.", "--model", model]);
+    assert_eq!([spoken("mini"), spoken("synthetic")], ["It's late, we must go.\n", "It’s late—we must go.\n"]);
+}
+
+#[test]
+fn subtitles_are_not_read_out_with_their_times() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("film.SRT"), "1\n00:00:01,000 --> 00:00:02,000\nHello.").unwrap();
+    sandbox.run(&["text", "-f", "film.SRT"]).fails(1, "cosy batch");
+}
+
+#[test]
 fn text_that_cannot_be_spoken_names_the_way_out() {
     for (text, message) in [("...!?", "Nothing to speak"), ("明日は雨です。", "cosy model pull japanese")] {
         let run = Sandbox::new().run(&["text", text]);

@@ -55,11 +55,16 @@ fn subtitles(text: &str, draft: &mut Draft) -> Vec<Subtitle> {
             let next = if starts_block && is_number { ahead.find(|line| !line.is_empty()) } else { ahead.next() };
             let names_next_cue = (is_number || (is_vtt && starts_block)) && next.is_some_and(looks_like_timing);
             if !names_next_cue {
-                subtitle.markup.extend([line.trim_start_matches("- ").trim_start_matches("– "), "\n"]);
+                subtitle.markup.extend([without_dash(line), "\n"]);
             }
         }
     }
     subtitles
+}
+
+/// A dash marks a change of speaker, unless it is a minus sign.
+fn without_dash(line: &str) -> &str {
+    line.strip_prefix(['-', '–']).filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(line)
 }
 
 fn opens_comment(line: &str) -> bool {

@@ -28,6 +28,7 @@ mod split;
 mod tags;
 mod traced;
 mod transcript;
+mod typewriter;
 
 pub use detect::detect_language;
 pub use dictionary::{Dictionary, Entry};
@@ -37,3 +38,4 @@ pub use language::Language;
 pub use pause::Pause;
 pub use segment::{Options, Segment, segments};
 pub use transcript::{tidy_transcript, words};
+pub use typewriter::typewritten;

@@ -10,10 +10,14 @@ use crate::{Draft, Line};
 
 /// What a spreadsheet saves in place of a formula that failed.
 const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
+/// What game and localisation sheets call their ids, without spaces.
+const SPARE_IDS: [&str; 2] = ["lineid", "stringid"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
     Id,
+    /// Stands in for a missing `id` column.
+    SpareId,
     Text,
     Voice,
     Speaker,
@@ -24,7 +28,8 @@ enum Column {
 
 impl Column {
     fn named(name: &str) -> Option<Self> {
-        Some(match name.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase().as_str() {
+        let name = name.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        Some(match name.as_str() {
             "id" => Self::Id,
             "text" => Self::Text,
             "voice" => Self::Voice,
@@ -32,6 +37,7 @@ impl Column {
             "instruct" | "instruction" | "instructions" => Self::Instruct,
             "speed" => Self::Speed,
             "seed" => Self::Seed,
+            _ if SPARE_IDS.contains(&name.replace([' ', '_', '-'], "").as_str()) => Self::SpareId,
             _ => return None,
         })
     }
@@ -77,7 +83,8 @@ fn read_cells<'a>(row: usize, cells: impl Iterator<Item = (Column, &'a str)>, dr
     for (column, cell) in cells.map(|(column, cell)| (column, one_line(cell))).filter(|(_, cell)| !cell.is_empty()) {
         is_blank = false;
         match column {
-            Column::Id => line.id = cell,
+            Column::SpareId if !line.id.is_empty() => {}
+            Column::Id | Column::SpareId => line.id = cell,
             Column::Text => line.text = cell,
             Column::Voice => line.voice = Some(cell),
             Column::Speaker => line.speaker = Some(cell),

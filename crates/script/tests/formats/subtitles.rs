@@ -38,6 +38,12 @@ fn speakers_in_one_cue_share_its_time() {
 }
 
 #[test]
+fn a_speakers_dash_is_dropped_and_a_minus_sign_is_not() {
+    let script = read("s.srt", "0:01 --> 0:02\n-Anna: How cold?\n-Bob: Very.\n\n0:03 --> 0:04\n-5 at most.").unwrap();
+    assert_eq!(texts(&script), ["Anna: How cold?", "Bob: Very.", "-5 at most."]);
+}
+
+#[test]
 fn broken_times_are_reported_and_not_spoken() {
     let broken = format!("{CLEAN}3\n00:02:00,000 -> 00:02:01,000\nA.\n\n4\n00:03:00,000 --> 00:02:59,000\nB.");
     let problems = read("s.srt", broken).unwrap_err().0;

@@ -31,6 +31,14 @@ fn tables_as_spreadsheets_save_them_give_the_clean_result() {
 }
 
 #[test]
+fn a_line_id_stands_in_for_a_missing_id() {
+    for table in ["Line ID,text\na,Hi.", "text,string_id\nHi.,a", "id,LineId,text\na,b,Hi.", "LineId,id,text\nb,a,Hi."]
+    {
+        assert_eq!(read("s.csv", table).unwrap().lines[0].id, "a", "{table}");
+    }
+}
+
+#[test]
 fn one_column_keeps_its_commas() {
     let script = read("s.csv", "text\nWell, yes; no.\n\"Two\nlines.\"\n").unwrap();
     assert_eq!(texts(&script), ["Well, yes; no.", "Two lines."]);

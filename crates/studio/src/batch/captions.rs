@@ -1,6 +1,7 @@
 //! SRT and VTT, timed to exported audio.
 
 use super::Job;
+use super::brackets::without_tags;
 use super::timeline::Timeline;
 use crate::speech::SAMPLE_RATE;
 
@@ -57,19 +58,6 @@ fn captions(job: &Job, timeline: &Timeline) -> Vec<Caption> {
     captions
 }
 
-/// Drops `[pause 1s]`, `[breath]` and `<strong>`, which direct the voice and are not said.
-fn without_tags(text: &str) -> String {
-    let words = text.split_inclusive([']', '>']).map(|piece| match piece.rfind(['[', '<']) {
-        Some(at) if piece.ends_with([']', '>']) && is_tag(&piece[at..]) => &piece[..at],
-        _ => piece,
-    });
-    words.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn is_tag(bracketed: &str) -> bool {
-    cosy_text::words(bracketed).is_empty() && bracketed.contains(char::is_alphabetic)
-}
-
 /// Cuts text into captions of about equal width, between words where there are any.
 fn split(text: &str) -> Vec<String> {
     let is_wide = |c: char| ('\u{3000}'..='\u{9fff}').contains(&c) || ('\u{ff00}'..='\u{ffef}').contains(&c);
@@ -90,11 +78,6 @@ fn split(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn directions_are_not_shown() {
-        assert_eq!(without_tags("Wait [pause 1s] <strong>now</strong>, [breath] 1 < 2 [sic]"), "Wait now, 1 < 2 [sic]");
-    }
 
     #[test]
     fn a_long_sentence_is_shown_in_even_parts() {

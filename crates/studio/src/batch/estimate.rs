@@ -45,12 +45,9 @@ impl Job {
         let pending = self.pending(scope)?;
         let audio_seconds = self.seconds(&pending);
         let pace = files::read_versioned::<Remembered>(&self.pace_path(), VERSION).ok().flatten();
-        let (mut voices, mut uncast) = (BTreeMap::new(), BTreeSet::new());
-        for (line, speech) in
-            self.script.lines.iter().zip(&self.lines).filter_map(|(a, b)| Some((a, b.speech.as_ref()?)))
-        {
+        let mut voices = BTreeMap::new();
+        for speech in self.lines.iter().filter_map(|line| line.speech.as_ref()) {
             *voices.entry(speech.voice.clone()).or_default() += 1;
-            uncast.extend(line.speaker.clone().filter(|_| !speech.is_cast));
         }
         Ok(Estimate {
             done: self.tasks(scope)?.len() - pending.len(),
@@ -59,8 +56,14 @@ impl Job {
             take_bytes: (audio_seconds * f64::from(SAMPLE_RATE)) as u64 * size_of::<f32>() as u64,
             work_seconds: pace.map(|pace| pace.seconds_a_second * audio_seconds),
             voices,
-            uncast,
+            uncast: self.uncast(),
         })
+    }
+
+    /// The characters who have no voice of their own.
+    pub fn uncast(&self) -> BTreeSet<String> {
+        let is_uncast = |index: &usize| self.speech(*index).is_some_and(|speech| !speech.is_cast);
+        (0..self.lines.len()).filter(is_uncast).filter_map(|index| self.script.lines[index].speaker.clone()).collect()
     }
 
     fn seconds(&self, tasks: &[Task]) -> f64 {

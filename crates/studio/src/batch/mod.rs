@@ -4,6 +4,7 @@
 //! planning the same script again finds what is done, whether the last run ended, was paused or was killed.
 
 mod awake;
+mod brackets;
 mod captions;
 mod estimate;
 mod event;

@@ -8,6 +8,7 @@ use cosy_script::{Line, Place, Problem, Problems, Script};
 use cosy_text::Segment;
 use cosyvoice::{Attention, Options, Precision};
 
+use super::brackets::without_descriptions;
 use super::store::Store;
 use super::{Job, JobSettings, digest, refuse, verify};
 use crate::models::Model;
@@ -141,6 +142,7 @@ struct LinePlanner<'a> {
 impl LinePlanner<'_> {
     fn plan(&mut self, line: &Line) -> Result<PlannedLine> {
         let (voice, text) = self.casting.voice_and_words(line);
+        let text = if line.cue.is_some() { without_descriptions(text) } else { text.into() };
         let (is_cast, voice) = (voice.is_some(), voice.unwrap_or(&self.casting.default).clone());
         let (info, fingerprint) = match self.casting.look_up(&voice) {
             // The settings' own fault is reported once, not on every line.
@@ -148,7 +150,7 @@ impl LinePlanner<'_> {
             found => found?,
         };
         let language = self.settings.language;
-        let segments = match self.planner.plan(text, language, info.transcript.as_deref()) {
+        let segments = match self.planner.plan(&text, language, info.transcript.as_deref()) {
             Err(error) if error.code() == Code::NothingToSpeak && line.chapter.is_some() => {
                 // A pause is only ever planned beside a word.
                 let paused = self.planner.preview(&format!("{text} Ah."), None, None).ok();
@@ -168,7 +170,6 @@ impl LinePlanner<'_> {
         let speed = line.speed.unwrap_or(self.settings.speed);
         let seed = line.seed.unwrap_or_else(|| short_seed(&(self.settings.seed, &words)));
         let recipe = digest(&(self.engine, fingerprint, &words, manner, &instruct, speed.to_bits(), seed));
-        let text = text.into();
         let speech = Speech { voice, is_cast, text, segments, instruct, speed, seed, recipe, original: 0, repeat: 0 };
         Ok(PlannedLine { speech: Some(speech), silence: None })
     }

@@ -69,6 +69,12 @@ impl Planner {
             japanese: self.japanese.as_deref(),
             ..cosy_text::Options::new(&count_tokens, MAX_TEXT_TOKENS)
         };
-        Ok(cosy_text::segments(text, &options)?)
+        let mut segments = cosy_text::segments(text, &options)?;
+        if self.model.files.is_mini() {
+            // It reads a curly quote or a dash as a made-up word, and stops at an ellipsis.
+            let english = segments.iter_mut().filter(|it| it.language.is_none_or(|it| it == Language::English));
+            english.for_each(|segment| segment.text = cosy_text::typewritten(&segment.text));
+        }
+        Ok(segments)
     }
 }

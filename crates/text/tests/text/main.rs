@@ -6,6 +6,7 @@ mod layout;
 mod properties;
 mod reading;
 mod transcripts;
+mod typewriter;
 
 use cosy_text::{Options, Segment, segments};
 

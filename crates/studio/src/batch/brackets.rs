@@ -1,0 +1,39 @@
+//! Text in brackets that is for the voice alone, or for the eye alone.
+
+/// Drops `[pause 1s]`, `[breath]` and `<strong>`, which direct the voice and are not shown.
+pub(super) fn without_tags(text: &str) -> String {
+    without(text, is_tag)
+}
+
+/// Drops `[door slams]`, with which a subtitle describes what is not said.
+pub(super) fn without_descriptions(text: &str) -> String {
+    without(text, |bracketed| bracketed.starts_with('[') && bracketed.ends_with(']') && !is_tag(bracketed))
+}
+
+fn without(text: &str, is_unwanted: impl Fn(&str) -> bool) -> String {
+    let words = text.split_inclusive([']', '>']).map(|piece| match piece.rfind(['[', '<']) {
+        Some(at) if piece.ends_with([']', '>']) && is_unwanted(&piece[at..]) => &piece[..at],
+        _ => piece,
+    });
+    words.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn is_tag(bracketed: &str) -> bool {
+    cosy_text::words(bracketed).is_empty() && bracketed.contains(char::is_alphabetic)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn directions_are_not_shown() {
+        assert_eq!(without_tags("Wait [pause 1s] <strong>now</strong>, [breath] 1 < 2 [sic]"), "Wait now, 1 < 2 [sic]");
+    }
+
+    #[test]
+    fn descriptions_are_not_said() {
+        let tagged = "[sigh] I [R][EH1][D] [pause 1s] <strong>it</strong> (twice).";
+        assert_eq!(without_descriptions(&format!("[DOOR SLAMS] {tagged} [sobs]")), tagged);
+    }
+}
