@@ -96,9 +96,28 @@ test("lines at fault stand out, and giving their voice a stand-in mends them", a
   await app.inspect("project-failed");
   await app.press("Project settings");
   await app.select("Captain", "bass");
+  const disabledLabel = await app.find("dialog input:disabled + span");
+  expect(Number(await disabledLabel.getCssValue("opacity"))).toBeLessThan(0.5);
   await app.inspect("project-settings");
   await app.press("Save");
   await expect.poll(() => app.texts(".failed")).toEqual([]);
+});
+
+test("a line that outlasts its subtitle stands out until it is shortened", async () => {
+  const app = await App.start();
+  await app.go("Projects");
+  await app.choose("Open a script", app.write("film.ods", ""));
+  await app.sees("not a script", ".notices");
+  await app.choose("Open a script", app.write("film.srt", `1\n00:00:01,000 --> 00:00:02,000\n${LINES.join(" ")}`));
+  await app.press("Speak all");
+  await app.sees("Too long", `[role="row"]`);
+  expect(await app.texts(".notice")).toEqual([]);
+  await app.inspect("project-overrun");
+  await app.press("Edit: 0001");
+  await app.type("Text", "Go.");
+  await app.press("Save");
+  await app.press("Speak all");
+  await app.sees("Done", `[role="row"]`);
 });
 
 test("ten thousand lines need only a screenful of rows, and pasted text makes a project too", async () => {
@@ -112,7 +131,10 @@ test("ten thousand lines need only a screenful of rows, and pasted text makes a 
 
   await app.press("All projects");
   await app.press("Paste text");
-  await app.type("Text", LINES.join("\n\n"));
+  await app.type("Text", LINES.join("\n\n* * *\n\n"));
   await app.press("Create project");
-  await app.sees("0 of 4 lines");
+  await app.sees("3 of 7 lines");
+  // Lines with no words count as done, but nothing has begun.
+  expect(await app.texts(".run")).toEqual(["Speak all"]);
+  expect(await app.texts("main .button:disabled")).toEqual(["Export"]);
 });

@@ -12,3 +12,10 @@
   <span>{label}</span>
   {#if hint}<span class="hint">{hint}</span>{/if}
 </label>
+
+<style>
+  /* The hint says why it is disabled, so it stays easy to read. */
+  input:disabled + span {
+    opacity: var(--disabled);
+  }
+</style>

@@ -135,7 +135,7 @@ export type LineEdit = {
 };
 
 /**  How a line stands. */
-export type LineStatus = { kind: "waiting" } | { kind: "done"; seconds: number } | { kind: "failed"; reason: string } | { kind: "skipped" };
+export type LineStatus = { kind: "waiting" } | { kind: "done"; seconds: number; overruns: boolean } | { kind: "failed"; reason: string } | { kind: "skipped" };
 
 /**  One row of a project's table. */
 export type LineView = {

@@ -29,6 +29,7 @@ class Projects {
 
   async open(load: () => Promise<ProjectView>) {
     navigation.screen = "projects";
+    notices.closeFailures();
     this.opening = true;
     await attempt(async () => this.show(await load()));
     this.opening = false;

@@ -27,6 +27,9 @@ pub enum LineState {
         seconds: f64,
         /// The seed that gives this take again.
         seed: u64,
+        /// Whether it outlasts its cue. JSON has an event for that.
+        #[serde(skip)]
+        overruns: bool,
     },
     /// The next run will try it with other seeds.
     Failed {
@@ -117,7 +120,10 @@ impl Job {
         };
         let state = match hearing.as_ref().and_then(|hearing| hearing.complaint()).filter(|_| self.settings.verify) {
             Some(reason) => LineState::Failed { reason },
-            None => LineState::Done { seconds: audio.take.seconds(), seed: audio.take.seed },
+            None => {
+                let overruns = self.overrun_of(task.line, &audio.take).is_some();
+                LineState::Done { seconds: audio.take.seconds(), seed: audio.take.seed, overruns }
+            }
         };
         Ok(Standing { state, audio: Some(audio), heard: hearing.map(|hearing| hearing.heard) })
     }
@@ -137,7 +143,11 @@ impl Job {
 
     /// By how many seconds a finished line outlasts its cue, if it does.
     pub(super) fn overrun(&self, line: usize, standing: &Standing) -> Option<f64> {
-        self.excess(line, &standing.audio.as_ref()?.take).filter(|excess| *excess > OVERRUN_TOLERANCE_SECONDS)
+        self.overrun_of(line, &standing.audio.as_ref()?.take)
+    }
+
+    fn overrun_of(&self, line: usize, take: &Take) -> Option<f64> {
+        self.excess(line, take).filter(|excess| *excess > OVERRUN_TOLERANCE_SECONDS)
     }
 
     fn excess(&self, line: usize, take: &Take) -> Option<f64> {

@@ -47,6 +47,15 @@ fn read(job: &Job, name: &str) -> String {
 }
 
 #[test]
+fn only_subtitles_describe_sounds() {
+    let folder = TempDir::new().unwrap();
+    let film = plan(&folder, "f.srt", "0:01 --> 0:02\n[door slams]\n\n0:03 --> 0:04\n[gasps] Who is it?");
+    assert!(film.speech(0).is_none());
+    assert_eq!(film.speech(1).unwrap().segments[0].text, "Who is it?");
+    assert_eq!(plan(&folder, "b.txt", "He [the king] left.").speech(0).unwrap().text, "He [the king] left.");
+}
+
+#[test]
 fn a_joined_book_has_its_pauses_marks_captions_and_loudness() {
     let folder = TempDir::new().unwrap();
     let job = plan(&folder, "b.md", "# One\n\nTom & 3 <3.\n\n[pause 3s]\n\nEnd.\n\n# Two");
@@ -116,7 +125,7 @@ fn twin_lines_share_a_take_until_one_is_redone() {
     make_up(&job, 0, 1);
     job.redo("b").unwrap();
     let again = plan(&folder, "a.csv", "id,text\nnew,No.\na,Yes.\nb,Yes.");
-    let done = LineState::Done { seconds: 1.0, seed: 1 };
+    let done = LineState::Done { seconds: 1.0, seed: 1, overruns: false };
     assert_eq!(again.states().unwrap(), [LineState::Waiting, done.clone(), LineState::Waiting]);
     again.pick("b", 1).unwrap();
     assert_eq!(again.state(2).unwrap(), done);

@@ -69,7 +69,7 @@ pub struct LineView {
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum LineStatus {
     Waiting,
-    Done { seconds: f64 },
+    Done { seconds: f64, overruns: bool },
     Failed { reason: String },
     Skipped,
 }
@@ -78,7 +78,7 @@ impl From<LineState> for LineStatus {
     fn from(state: LineState) -> Self {
         match state {
             LineState::Waiting => Self::Waiting,
-            LineState::Done { seconds, .. } => Self::Done { seconds },
+            LineState::Done { seconds, overruns, .. } => Self::Done { seconds, overruns },
             LineState::Failed { reason } => Self::Failed { reason },
             LineState::Skipped => Self::Skipped,
         }

@@ -13,7 +13,7 @@
   import { ROW_HEIGHT } from "../../lib/rows";
   import { projects, sourceOf } from "../../state/projects.svelte";
 
-  const ICONS = { waiting: CircleDashed, done: Check, failed: CircleAlert, skipped: Minus };
+  const ICONS = { waiting: CircleDashed, done: Check, overrun: CircleAlert, failed: CircleAlert, skipped: Minus };
 
   interface Props {
     project: ProjectView;
@@ -25,14 +25,16 @@
   }
   const { project, line, index, active, onselect, onedit }: Props = $props();
   const status = $derived(line.state);
-  const Icon = $derived(ICONS[status.kind]);
+  const kind = $derived(status.kind === "done" && status.overruns ? "overrun" : status.kind);
+  const reason = $derived(status.kind === "failed" ? status.reason : kind === "overrun" && t.projects.overrunHint);
+  const Icon = $derived(ICONS[kind]);
   const button = $derived({ tabindex: -1, subject: line.id });
 </script>
 
 <!-- svelte-ignore a11y_interactive_supports_focus (the table keeps the focus and points at its active row) -->
 <div
   id="line-{index}"
-  class={status.kind}
+  class={kind}
   role="row"
   aria-rowindex={index + 2}
   aria-selected={active}
@@ -43,10 +45,10 @@
   <span class="hint one-line" role="gridcell">{line.spokenBy}</span>
   <!-- svelte-ignore a11y_interactive_supports_focus -->
   <div class="text" role="gridcell" ondblclick={onedit}>
-    <p class={status.kind === "failed" ? "one-line" : "two-lines"}>{line.text}</p>
-    {#if status.kind === "failed"}<p class="reason hint one-line" title={status.reason}>{status.reason}</p>{/if}
+    <p class={reason ? "one-line" : "two-lines"}>{line.text}</p>
+    {#if reason}<p class="reason hint one-line" title={reason}>{reason}</p>{/if}
   </div>
-  <span class="state hint row" role="gridcell"><Icon size={14} />{t.projects.states[status.kind]}</span>
+  <span class="state hint row" role="gridcell"><Icon size={14} />{t.projects.states[kind]}</span>
   <span class="length hint" role="gridcell">{status.kind === "done" ? length(status.seconds) : ""}</span>
   <span class="actions" role="gridcell">
     <IconButton icon={Pencil} label={t.common.edit} {...button} onclick={onedit} />
@@ -86,6 +88,7 @@
     color: var(--good);
   }
   .failed .state,
+  .overrun .state,
   .reason {
     color: var(--bad);
   }

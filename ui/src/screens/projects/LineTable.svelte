@@ -17,6 +17,8 @@
   let chosen = $state(0);
   const active = $derived(Math.min(chosen, lines.length - 1));
   const { first, end } = $derived(visibleRows(scrollTop, height, lines.length));
+  // Ids such as VO_GUARD_001 differ only at the end, so they must not be cut short.
+  const idLength = $derived(project.lines.reduce((most, { id }) => Math.max(most, id.length), 0));
 
   function moveTo(row: number) {
     chosen = row;
@@ -47,6 +49,7 @@
   aria-describedby="line-keys"
   aria-rowcount={lines.length + 1}
   aria-activedescendant={active >= first && active < end ? `line-${active}` : undefined}
+  style:--id-length={idLength}
   onscroll={() => (scrollTop = grid.scrollTop)}
   {onkeydown}
 >
@@ -82,7 +85,9 @@
   }
   .grid :global([role="row"]) {
     display: grid;
-    grid-template-columns: clamp(64px, 8vw, 130px) clamp(64px, 7vw, 120px) minmax(0, 1fr) 84px 52px 94px;
+    grid-template-columns:
+      clamp(64px, var(--id-length) * 8.5px, 18vw) clamp(64px, 7vw, 120px) minmax(0, 1fr)
+      84px 52px 94px;
     align-items: center;
     gap: 12px;
     padding: 0 10px 0 18px;

@@ -20,9 +20,10 @@
 
   const total = $derived(project.lines.length);
   const done = $derived(project.lines.filter(({ state }) => state.kind === "done" || state.kind === "skipped").length);
+  const hasSpeech = $derived(project.lines.some(({ state }) => state.kind === "done"));
   const running = $derived(projects.running?.id === project.id ? projects.running : null);
   const label = $derived(
-    done === 0 || done === total ? t.projects.run : done + failed === total ? t.projects.retry : t.common.resume,
+    !hasSpeech || done === total ? t.projects.run : done + failed === total ? t.projects.retry : t.common.resume,
   );
 </script>
 
@@ -50,7 +51,7 @@
   <IconButton icon={Sliders} label={t.projects.settings} onclick={onsettings} />
   <button
     class={["button", { primary: done === total }]}
-    disabled={done === 0 || project.blocked !== null}
+    disabled={!hasSpeech || project.blocked !== null}
     onclick={() => (projects.exporting = true)}
   >
     <Download size={16} />{t.common.export}

@@ -34,6 +34,7 @@
   {/if}
   <Check
     label={t.projects.verify}
+    hint={models.canTranscribe ? undefined : t.projects.verifyHint}
     disabled={!models.canTranscribe && !settings.verify}
     bind:checked={settings.verify}
   />
