@@ -15,12 +15,12 @@ test("the first launch plays the demo, and what is heard is what is exported", a
   await app.finishes(1);
   await app.sees("Demo model", ".badge");
 
+  const marked = await app.watch("mark");
   const heard = await app.desktop.listen(async () => {
     await app.speak(TWO_SENTENCES);
-    await app.sees("The morning train", "mark");
-    await app.sees("We kept a small boat", "mark");
     await app.finishes(2);
   });
+  expect(await marked()).toEqual(TWO_SENTENCES.split("\n\n"));
   const path = app.desktop.path("speech.wav");
   await app.choose("Export", path);
   await app.sees("Exported speech.wav");

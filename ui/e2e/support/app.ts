@@ -103,6 +103,19 @@ export class App {
     await expect.poll(async () => (await this.texts(within)).join("\n")).toContain(words);
   }
 
+  /** From now on, notes each text that `selector` shows, however briefly. The returned function gives them in order. */
+  async watch(selector: string) {
+    await this.driver.executeScript(
+      `const seen = (window.seen = []);
+       new MutationObserver(() => {
+         const text = document.querySelector(arguments[0])?.textContent.trim();
+         if (text && text !== seen.at(-1)) seen.push(text);
+       }).observe(document.body, { subtree: true, childList: true, characterData: true });`,
+      selector,
+    );
+    return () => this.driver.executeScript<string[]>("return window.seen");
+  }
+
   /** Presses the button with these words, once it can be pressed. */
   async press(words: string, within = "main") {
     const find = `
@@ -172,10 +185,7 @@ export class App {
     const folder = process.env.COSY_SCREENSHOTS;
     await this.driver.executeScript(`if (!window.axe) { ${axe.source} }`);
     for (const theme of ["dark", "light"]) {
-      await this.driver.executeScript("document.documentElement.dataset.theme = arguments[0]", theme);
-      if (folder) await this.#photograph(folder, `${name}-${theme}`);
-    }
-    for (const theme of ["dark", "light"]) {
+      if (folder) await this.#photograph(folder, name, theme);
       const faults = await this.driver.executeScript(
         `document.documentElement.dataset.theme = arguments[0];
          return axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], preload: false })
@@ -187,7 +197,13 @@ export class App {
     expect(await this.driver.executeScript("return document.images.length + (window.trapped ?? 0)")).toBe(0);
   }
 
-  async #photograph(folder: string, name: string) {
+  async #photograph(folder: string, name: string, theme: string) {
+    // The menu bar follows the window's theme, not the page's.
+    await this.driver.executeScript(
+      `document.documentElement.dataset.theme = arguments[0];
+       return __TAURI_INTERNALS__.invoke("plugin:window|set_theme", { label: "main", value: arguments[0] });`,
+      theme,
+    );
     mkdirSync(folder, { recursive: true });
     for (const [width, height] of [
       [900, 600],
@@ -206,7 +222,7 @@ export class App {
       ]);
       await until(async () => (await this.driver.executeScript("return innerWidth")) === width, "the new size");
       await sleep(PAINT_MS);
-      const picture = join(folder, `${name}-${width}.png`);
+      const picture = join(folder, `${name}-${theme}-${width}.png`);
       await this.desktop.run("import", [
         "-silent",
         "-window",

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess, type SpawnOptions } from "node:child_process";
+import { spawn, spawnSync, type ChildProcess, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
@@ -22,6 +22,8 @@ export async function freePort(): Promise<number> {
   await once(server.close(), "close");
   return port;
 }
+
+const isRunning = (child: ChildProcess) => child.exitCode === null && child.signalCode === null;
 
 /** A private screen, sound server and home folder, so that a test touches nothing of the computer's own. */
 export class Desktop {
@@ -58,7 +60,7 @@ export class Desktop {
   }
 
   async end(child: ChildProcess | undefined, signal: NodeJS.Signals = "SIGTERM") {
-    if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
+    if (!child?.pid || !isRunning(child)) return;
     process.kill(-child.pid, signal);
     await once(child, "exit");
   }
@@ -100,12 +102,21 @@ export class Desktop {
     await this.run("paplay", ["--device=room", file]);
   }
 
+  /** Puts this desktop ahead of other work, which would cause gaps in real-time sound. Without the right, it does nothing. */
+  #takePriority() {
+    for (const { pid } of this.#children.filter(isRunning)) {
+      // Linux may weigh whole sessions before the threads in each.
+      spawnSync("sh", ["-c", `echo -20 > /proc/${pid}/autogroup; renice -20 -g ${pid}`]);
+    }
+  }
+
   /** What the speakers play while `during` runs. */
   async listen(during: () => Promise<unknown>): Promise<Int16Array> {
     const format = ["--format=s16le", `--rate=${SOUND_RATE}`, "--channels=1", "--latency-msec=100"];
     const recorder = this.start("parec", ["--device=speakers.monitor", ...format], ["ignore", "pipe", "ignore"]);
     const chunks: Buffer[] = [];
     recorder.stdout?.on("data", (chunk: Buffer) => chunks.push(chunk));
+    this.#takePriority();
     await until(() => chunks.length > 0, "the recorder");
     await during();
     const heard = chunks.length;
