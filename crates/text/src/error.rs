@@ -13,9 +13,7 @@ pub enum Error {
     #[error("\"{0}\" is not one of the model's languages; choose en, zh, ja, ko, de, es, fr, it or ru.")]
     UnknownLanguage(String),
     /// The model would read Japanese kanji as Chinese.
-    #[error(
-        "Japanese kanji need the Japanese dictionary; run `cosy model pull japanese` (13 MB), or write the text in kana."
-    )]
+    #[error("Japanese kanji need the Japanese dictionary; run `cosy model pull japanese`, or write the text in kana.")]
     NeedsJapaneseDictionary,
     /// The Japanese dictionary's file cannot be used.
     #[error("The Japanese dictionary {} cannot be read ({cause}); run `cosy model pull japanese` again.", path.display())]
