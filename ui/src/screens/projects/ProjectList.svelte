@@ -19,7 +19,9 @@
   import PasteText from "./PasteText.svelte";
 
   let pasting = $state(false);
-  onMount(() => void attempt(() => projects.refresh()));
+  // Until the list arrives, an empty one may only be out of date.
+  let listed = $state(false);
+  onMount(() => void attempt(() => projects.refresh()).then(() => (listed = true)));
 </script>
 
 {#snippet actions()}
@@ -33,9 +35,9 @@
 {/snippet}
 
 <Page title={t.screens.projects}>
-  {#if projects.all.length === 0}
+  {#if projects.all.length === 0 && listed}
     <Empty icon={Library} title={t.projects.emptyTitle} body={t.projects.emptyBody}>{@render actions()}</Empty>
-  {:else}
+  {:else if projects.all.length > 0}
     <div class="row">{@render actions()}</div>
     <ul class="card">
       {#each projects.all as project (project.id)}
