@@ -67,7 +67,7 @@ impl Synthesizer {
         })
     }
 
-    /// Decodes up to `wanted` tokens while `work` runs.
+    /// Decodes about `wanted` tokens while `work` runs.
     fn decode_during(
         &self,
         decoder: &mut Decoder,
@@ -81,7 +81,13 @@ impl Synthesizer {
         let is_done = AtomicBool::new(false);
         let (worked, tokens) = thread::scope(|scope| {
             let decoding = scope.spawn(|| {
-                let is_wanted = |&count: &usize| count < wanted && !is_done.load(Ordering::Relaxed);
+                let is_wanted = |&count: &usize| {
+                    if count >= wanted {
+                        flow.limit_threads(all);
+                    }
+                    // Flow takes the threads only with its next graph, and until then they would be idle.
+                    (count < wanted || flow.threads_in_use() < all) && !is_done.load(Ordering::Relaxed)
+                };
                 let tokens =
                     (0..).take_while(is_wanted).map_while(|_| next_token(decoder, cancel).transpose()).collect();
                 flow.limit_threads(all);

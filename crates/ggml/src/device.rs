@@ -74,6 +74,7 @@ struct Shared {
     kind: DeviceChoice,
     threads: usize,
     thread_limit: AtomicUsize,
+    threads_in_use: AtomicUsize,
     tuning: Option<Tuning>,
     total_memory: usize,
     backends: Arc<Mutex<Backends>>,
@@ -113,8 +114,8 @@ impl Device {
         let (mut free, mut total_memory) = (0, 0);
         watch(|| unsafe { ggml_backend_dev_memory(main.0, &mut free, &mut total_memory) });
         let (name, tuning) = (unsafe { text(ggml_backend_dev_description(main.0)) }, options.tuning.filter(|_| is_cpu));
-        let thread_limit = AtomicUsize::new(threads);
-        Ok(Self(Arc::new(Shared { name, kind, threads, thread_limit, tuning, total_memory, backends })))
+        let [thread_limit, threads_in_use] = [threads; 2].map(AtomicUsize::new);
+        Ok(Self(Arc::new(Shared { name, kind, threads, thread_limit, threads_in_use, tuning, total_memory, backends })))
     }
 
     /// Never [`Auto`](DeviceChoice::Auto).
@@ -142,8 +143,16 @@ impl Device {
         self.0.thread_limit.store(count.clamp(1, self.threads()), Ordering::Relaxed);
     }
 
-    pub(crate) fn thread_limit(&self) -> usize {
-        self.0.thread_limit.load(Ordering::Relaxed)
+    /// How many threads the latest graph was given.
+    pub fn threads_in_use(&self) -> usize {
+        self.0.threads_in_use.load(Ordering::Relaxed)
+    }
+
+    /// The threads for a graph that is starting.
+    pub(crate) fn take_threads(&self) -> usize {
+        let count = self.0.thread_limit.load(Ordering::Relaxed);
+        self.0.threads_in_use.store(count, Ordering::Relaxed);
+        count
     }
 
     /// The tuned kernels in use, if any.

@@ -160,7 +160,7 @@ impl Graph {
         // An input that no op reads has no memory.
         let used = inputs.iter().filter(|(input, _)| !unsafe { (**input).data }.is_null());
         backends.attempt(|| used.for_each(copy_in)).map_err(failed)?;
-        let threads = self.device.thread_limit();
+        let threads = self.device.take_threads();
         let is_finished = unsafe { backends.compute(scheduler, self.nodes, threads, cancel) }.map_err(failed)?;
         if !self.device.is_cpu() {
             exit::note_graph_run();

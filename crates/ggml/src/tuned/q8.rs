@@ -90,8 +90,8 @@ pub fn pack_panel(weights: &[f32], inputs: usize, panel: &mut [u8]) {
 
 #[inline(always)]
 fn place(scale: f16, values: [i8; BLOCK], block: &mut [u8], column: usize) {
-    for (group, values) in values.map(|value| value as u8 ^ 0x80).chunks(4).enumerate() {
-        block[(group * PANEL + column) * 4..][..4].copy_from_slice(values);
+    for (group, values) in bytemuck::cast::<_, [u32; BLOCK / 4]>(values).into_iter().enumerate() {
+        block[(group * PANEL + column) * 4..][..4].copy_from_slice(&(values ^ 0x8080_8080).to_ne_bytes());
     }
     block[PANEL * BLOCK + 2 * column..][..2].copy_from_slice(&scale.to_le_bytes());
 }
