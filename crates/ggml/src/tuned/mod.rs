@@ -60,6 +60,13 @@ impl Tuning {
     }
 }
 
+fn is_amd() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return *x86::IS_AMD;
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// A node's work, cut into tasks that write to separate memory.
 pub trait Kernel: 'static {
     fn tasks(&self) -> usize;

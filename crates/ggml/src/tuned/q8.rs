@@ -4,7 +4,7 @@ use ggml_sys::ggml_tensor;
 use half::f16;
 
 use super::simd::Simd;
-use super::{CACHE_LINE, Kernel, PANEL, row};
+use super::{CACHE_LINE, Kernel, PANEL, is_amd, row};
 
 pub const BLOCK: usize = 32;
 /// A panel's share of one block: eight groups of four weights a column, offset by 128, then an F16 scale a column.
@@ -142,9 +142,9 @@ pub struct Tile {
 
 impl Tile {
     /// The lines to fetch with each block so that `tiles` tiles bring in a whole panel. A lone tile reads one plain
-    /// stream, which the processor's own prefetcher follows a quarter faster.
+    /// stream, which AMD's processors follow a quarter faster unaided, and Intel's a tenth slower.
     pub fn lines_for(tiles: usize) -> usize {
-        if tiles == 1 { 0 } else { (WEIGHT_BLOCK_BYTES / CACHE_LINE).div_ceil(tiles) }
+        if tiles == 1 && is_amd() { 0 } else { (WEIGHT_BLOCK_BYTES / CACHE_LINE).div_ceil(tiles) }
     }
 
     pub fn bytes_fetched(&self) -> usize {

@@ -3,11 +3,15 @@
 use std::arch::x86_64::*;
 use std::ffi::{c_int, c_void};
 use std::mem::transmute;
+use std::sync::LazyLock;
 
 use ggml_sys::{ggml_custom_op_t, ggml_tensor};
 
 use super::simd::Simd;
 use super::{Kernel, Tuning, work};
+
+/// By the start of "AuthenticAMD".
+pub static IS_AMD: LazyLock<bool> = LazyLock::new(|| __cpuid(0).ebx.to_le_bytes() == *b"Auth");
 
 pub fn is_available(tuning: Tuning) -> bool {
     use std::arch::is_x86_feature_detected as has;
